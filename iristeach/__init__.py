@@ -1,0 +1,41 @@
+"""Iris segmentation in visible light: two classic papers and a small learned segmenter.
+
+>>> import iristeach
+>>> result = iristeach.segment("eye.jpg")  # doctest: +SKIP
+>>> result.mask  # True on usable iris  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from iristeach.errors import InputError
+
+if TYPE_CHECKING:
+    from iristeach.batch import segment_files
+    from iristeach.evaluation import evaluate
+    from iristeach.pipeline import segment
+    from iristeach.result import Eye, Result, Status
+    from iristeach.zernike.training import train
+
+__all__ = ["Eye", "InputError", "Result", "Status", "evaluate", "segment", "segment_files", "train"]
+
+# Imported on first use, so that `iristeach --help` does not wait for NumPy.
+_HOMES = {
+    "Eye": "result",
+    "Result": "result",
+    "Status": "result",
+    "evaluate": "evaluation",
+    "segment": "pipeline",
+    "segment_files": "batch",
+    "train": "zernike.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'iristeach' has no attribute {name!r}")
+    return getattr(import_module(f"iristeach.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
