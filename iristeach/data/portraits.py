@@ -1,0 +1,112 @@
+"""The CC BY portraits of DeBruine and Jones: who is in them, and fetching their files."""
+
+import csv
+import os
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
+import pooch
+
+from iristeach.errors import InputError
+from iristeach.images import read_image
+
+COMMIT = "fa8b78fda2d659bb74ce62fcd99c4407551d2a77"
+URL = f"https://raw.githubusercontent.com/debruine/webmorphR.stim/{COMMIT}/"
+TABLE = Path(__file__).with_name("portraits.csv")
+CACHE = Path(pooch.os_cache("iristeach"))
+SPLITS = ("train", "dev", "test")
+CREDITS = {
+    "london": "Face Research Lab London Set, DeBruine and Jones 2017, CC BY 4.0",
+    "canada": "Young Adult White Faces, DeBruine and Jones 2017, CC BY 4.0",
+}
+
+
+class Portrait(NamedTuple):
+    """One photograph. Its files are fetched when its pixels or landmarks are first asked for."""
+
+    photo: str
+    person: str
+    collection: str
+    ethnicity: str
+    split: str
+    photo_sha256: str
+    landmarks_sha256: str
+
+    @property
+    def name(self) -> str:
+        """The file's stem. A person's first photograph has the person's name."""
+        return PurePosixPath(self.photo).stem
+
+    @property
+    def credit(self) -> str:
+        """The line to print wherever the photograph is shown."""
+        return CREDITS[self.collection]
+
+    def path(self) -> Path:
+        """Return the photograph's file."""
+        return fetch(self.photo, self.photo_sha256)
+
+    def image(self) -> np.ndarray:
+        """Return the photograph as RGB."""
+        return read_image(self.path())
+
+    def landmarks(self) -> np.ndarray:
+        """Return the authors' (189, 2) landmarks x, y."""
+        path = fetch(self.photo.removesuffix(".jpg") + ".tem", self.landmarks_sha256)
+        return np.loadtxt(path, skiprows=1, max_rows=189, usecols=(0, 1), encoding="utf-8")
+
+
+@cache
+def catalogue() -> dict[str, Portrait]:
+    """Return every photograph by name. Nothing is downloaded."""
+    with TABLE.open(encoding="utf-8", newline="") as file:
+        return {(portrait := Portrait(**row)).name: portrait for row in csv.DictReader(file)}
+
+
+def people(split: str) -> list[Portrait]:
+    """Return the first photograph of each person of the train, dev or test split."""
+    if split not in SPLITS:
+        raise InputError(f"no split {split!r}; choose from {', '.join(SPLITS)}")
+    return [p for p in catalogue().values() if p.split == split and p.name == p.person]
+
+
+def pairs() -> list[tuple[Portrait, Portrait]]:
+    """Return both photographs of the 30 test people who sat twice."""
+    return [(catalogue()[p.person], p) for p in catalogue().values() if p.name != p.person]
+
+
+def fetch(file: str, sha256: str, folder: Path | None = None) -> Path:
+    """Return one file of the collection, checked against its SHA-256.
+
+    If the environment variable ``IRISTEACH_DATA`` names a folder, the file is taken from there
+    and nothing is downloaded. Otherwise it is downloaded once into `CACHE`, or into ``folder``.
+    """
+    if folder is None and (given := os.environ.get("IRISTEACH_DATA")):
+        path = Path(given).expanduser() / file
+        if not path.is_file():
+            raise InputError(f"{path}: not in the folder that IRISTEACH_DATA names")
+        if pooch.file_hash(str(path)) != sha256:
+            raise InputError(f"{path}: damaged (its SHA-256 is wrong); copy it again")
+        return path
+    target = (folder or CACHE) / file
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(timeout=(3, 20))
+    try:
+        return Path(
+            pooch.retrieve(URL + file, sha256, target.name, target.parent, None, downloader)
+        )
+    except ValueError:
+        raise InputError(f"{file}: the download was corrupted (wrong SHA-256); try again") from None
+    except OSError as error:  # the errors of requests are among these
+        raise InputError(
+            f"{file}: could not be downloaded to {target.parent} ({type(error).__name__}). "
+            "Check the connection, or set IRISTEACH_DATA to a folder that holds the portraits"
+        ) from None
+
+
+def download(portrait: Portrait, folder: Path) -> None:
+    """Download a photograph and its landmarks into a folder that can serve as IRISTEACH_DATA."""
+    fetch(portrait.photo, portrait.photo_sha256, folder)
+    fetch(portrait.photo.removesuffix(".jpg") + ".tem", portrait.landmarks_sha256, folder)

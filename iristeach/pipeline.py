@@ -1,0 +1,93 @@
+"""From a photograph to a result: find the eyes, run a method on each, and map back."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from iristeach.errors import InputError
+from iristeach.flow import Flow
+from iristeach.geometry import Box
+from iristeach.images import ImageLike, as_rgb, resize
+from iristeach.methods import DEFAULT_METHOD, FINDERS, METHODS, load
+from iristeach.quality import measure_quality
+from iristeach.result import Eye, Result, Status
+
+MIN_SIDE = 16
+"""No eye is looked for in a picture that is narrower than this many pixels."""
+
+MAX_ASPECT = 8
+"""Nor in a box that is more than this many times as long as it is wide."""
+
+
+def segment(
+    image: ImageLike,
+    method: str = DEFAULT_METHOD,
+    *,
+    finder: str | None = None,
+    model: Any = None,
+    **parameters: float,
+) -> Result:
+    """Find the usable iris in an eye close-up or a portrait.
+
+    Parameters
+    ----------
+    image : path or array
+        A file, or an RGB, RGBA or grey array.
+    method : {"cnn", "hough", "zernike", "zernike-svm"}
+    finder : {"adaboost", "cnn", "none"}, optional
+        How to find the eyes, if not in the method's own way. With "none" the whole picture is
+        taken as one eye.
+    model : path or model, optional
+        A model from `iristeach.train`, in place of the shipped one.
+    **parameters
+        Thresholds of the method, such as ``tau=0.1``.
+
+    Returns
+    -------
+    Result
+        A closed eye or a picture with no eye is a result too, with an empty mask.
+
+    Raises
+    ------
+    InputError
+        If the picture, the model or a parameter cannot be used.
+    """
+    flow: type[Flow] = load(METHODS, method)
+    find_eyes = load(FINDERS, finder or flow.finder)
+    flow.defaults.replace(**parameters)  # a bad value is refused even if there is no eye
+    model = flow.load_model(model)
+    photograph = as_rgb(image)
+    try:
+        flow.check(photograph)
+    except InputError as error:
+        raise (
+            InputError(f"{image}: {error}") if isinstance(image, str | PathLike) else error
+        ) from None
+    boxes = find_eyes(photograph) if min(photograph.shape[:2]) >= MIN_SIDE else []
+    eyes = [
+        _segment_box(photograph, box, flow, model, parameters)
+        for box in sorted(boxes)
+        if max(box[2:]) <= MAX_ASPECT * min(box[2:])
+    ]
+    return Result(photograph, tuple(eye for eye in eyes if eye.status != Status.NO_EYE), method)
+
+
+def whole_picture(image: np.ndarray) -> list[Box]:
+    """The eye finder for pictures that are known to be close-ups."""
+    return [Box.whole(image.shape)]
+
+
+def _segment_box(
+    photograph: np.ndarray, box: Box, method: type[Flow], model: Any, parameters: dict[str, float]
+) -> Eye:
+    cut_out = photograph[box.slices]
+    side = method.working_size(box)
+    flow = method(resize(cut_out, side), model, max(cut_out.shape[:2]) / side, **parameters)
+    eye = replace(flow.eye.placed(box), flow=flow)
+    if eye.limbus is None:
+        return eye
+    limbus = eye.limbus.moved(1, -box.x, -box.y)
+    pupil = eye.pupil.moved(1, -box.x, -box.y) if eye.pupil else None
+    return replace(eye, quality=measure_quality(cut_out, eye.mask, limbus, pupil))
