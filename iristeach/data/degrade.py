@@ -17,7 +17,7 @@ def degrade(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     tones = np.linspace(0, 1, 256, dtype=np.float32) ** float(gamma)
     scene = cv2.LUT(image, tones) * gain.astype(np.float32) + float(haze)
-    sensed = cv2.GaussianBlur(scene, (0, 0), defocus)
+    sensed: np.ndarray = cv2.GaussianBlur(scene, (0, 0), defocus)
     sensed += float(grain) * rng.standard_normal(image.shape, np.float32)
 
     bgr = (255 * sensed.clip(0, 1)).astype(np.uint8)[..., ::-1]

@@ -54,13 +54,13 @@ def _patch(u: np.ndarray, v: np.ndarray, size: float, rng: np.random.Generator) 
     """Return the opacity of a mirrored lamp (round) or window (square) at u = v = 0."""
     power, aspect = int(rng.choice((1, 1, 2))), rng.uniform(0.75, 1.35)
     reach = np.square(u / (size * aspect)) ** power + np.square(v * (aspect / size)) ** power
-    return rng.uniform(0.8, 1) * np.maximum(ramp(1 - reach, 0.9 * power), 0.25 / (1 + reach))
+    return rng.uniform(0.8, 1) * np.maximum(ramp(1 - reach, 1.2 * power), 0.4 / (1 + reach))
 
 
 def _glints(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
     """Return the opacity of what the wet eye mirrors: the room, the lamps and their sparkle."""
     controls, glints = canvas.controls, np.zeros(canvas.shape, np.float32)
-    where = canvas.region((-canvas.half_width, canvas.half_width), (-1.5, 1.4))
+    where = canvas.region((-canvas.half_width, canvas.half_width), (-1.4, 1.4))
     u = canvas.u[where] - 0.6 * canvas.side * float(controls.gaze_x)
     v = canvas.v[where] - 0.6 * float(controls.gaze_y)
     room = bell(u - rng.uniform(-0.5, 0.5), 0.5) * bell(v - rng.uniform(-0.5, 0.2), 0.3)
@@ -69,7 +69,7 @@ def _glints(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
     tears *= (canvas.mottle(rng, 0.2)[where] - 0.4).clip(0, 1)
     layer += 0.15 * min(controls.reflections, 3) * tears
     for _ in range(controls.reflections):
-        across, down, size = rng.normal(0, 0.33), rng.normal(-0.08, 0.25), rng.uniform(0.24, 0.42)
+        across, down, size = rng.normal(0, 0.33), rng.normal(-0.08, 0.25), rng.uniform(0.22, 0.38)
         layer = np.maximum(layer, _patch(u - across, v - down, size**2, rng))
     glints[where] = layer
     return glints
@@ -80,15 +80,17 @@ def _draw_glasses(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
     u, v = canvas.u - rng.uniform(0, 0.3), canvas.v - rng.uniform(0.1, 0.5)
     width, height = rng.uniform(3.4, 4.1), rng.uniform(2.3, 3)
     thickness = rng.uniform(0.05, 0.22)
-    outside = height * (np.sqrt(np.hypot(np.square(u / width), np.square(v / height))) - 1)
+    outside = height * (
+        np.sqrt(np.sqrt(np.square(u / width) ** 2 + np.square(v / height) ** 2)) - 1
+    )
     canvas.picture *= 1 - 0.25 * bell(outside + 0.2 * np.tanh(-v), 0.1 + thickness)
-    colour = rgb(rng.uniform(0.04, 0.4) * rng.uniform((1, 0.7, 0.6), 1))
+    colour = rgb(rng.uniform(0.04, 0.4) * rng.uniform(0.7, 1) ** np.arange(3))
     frame = colour + 0.22 * bell(outside + thickness / 3, thickness / 4) * bell(u, 2.5)
     canvas.paint(frame, ramp(thickness - np.abs(outside), 0.04))
 
     lens = ramp(-outside - thickness, 0.04)
     veil = bell(u + rng.uniform(-1, 1) * v - rng.uniform(-2, 2), rng.uniform(0.6, 2))
-    canvas.paint(rng.uniform(0.6, 0.9, 3), rng.uniform(0.04, 0.22) * veil * lens)
+    canvas.paint(rng.uniform(0.7, 0.9, 3), rng.uniform(0.04, 0.22) * veil * lens)
     glare = _patch(u - rng.uniform(-2, 2), v - rng.uniform(-1.6, 1), rng.uniform(0.15, 0.45), rng)
     return glare * lens * (canvas.controls.reflections > 0)
 
@@ -97,9 +99,11 @@ def _photograph(canvas: Canvas, glints: np.ndarray, rng: np.random.Generator) ->
     """Expose, add the glints (bright in any light), defocus and add noise."""
     controls = canvas.controls
     sideways = np.tanh(rng.uniform(-0.25, 0.25) * canvas.u + rng.uniform(-0.1, 0.1) * canvas.v)
-    canvas.picture *= float(controls.light) * (1 + 0.2 * sideways)
-    canvas.picture *= rgb(rng.uniform(0.97, 1.03, 3))
+    canvas.picture *= 1 + 0.2 * sideways
+    canvas.picture *= rgb(controls.light * rng.uniform(0.985, 1.015, 3))
     canvas.paint((1.05, 1.07, 1.1), glints)
-    image = cv2.GaussianBlur(cv2.merge(list(canvas.picture)), (0, 0), np.hypot(0.6, controls.blur))
-    image += float(controls.noise) * rng.standard_normal(image.shape, np.float32)
-    return cv2.convertScaleAbs(image.clip(0, 1), alpha=255)
+    image: np.ndarray = cv2.merge(list(canvas.picture))
+    cv2.GaussianBlur(image, (0, 0), np.hypot(0.6, controls.blur), dst=image)
+    grain = rng.standard_normal(image.shape, np.float32)
+    cv2.scaleAdd(grain, controls.noise, image, dst=image)
+    return cv2.convertScaleAbs(image.clip(0, 1, out=image), alpha=255)

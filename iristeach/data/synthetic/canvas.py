@@ -27,13 +27,13 @@ class Canvas:
         self._origin = (np.array(size) - 1) / 2 + (controls.x, controls.y)
         x = (np.arange(size[0]) - self._origin[0]) / self.radius
         y = (np.arange(size[1]) - self._origin[1])[:, None] / self.radius
-        self.u, self.v = (np.float32(a * x) + np.float32(b * y) for a, b in self._axes)
+        self.u, self.v = (np.add(a * x, b * y, dtype=np.float32) for a, b in self._axes)
 
-        self.half_width = rng.uniform(2.1, 2.55)
-        self._corners, self._slant = rng.uniform(0.15, 0.4), rng.uniform(-0.22, 0.02)
-        self._skew = rng.uniform(-0.28, 0.05)
+        self.half_width = rng.uniform(2.0, 2.5)
+        self._corners, self._slant = rng.uniform(0.08, 0.34), rng.uniform(-0.2, 0.02)
+        self._skew = rng.uniform(-0.15, 0.15)
         follow = 0.5 * controls.gaze_y * controls.opening
-        lowest = 0.52 + 0.52 * controls.opening + rng.uniform(-0.12, 0.12) + follow
+        lowest = 0.56 + 0.48 * controls.opening + rng.uniform(-0.11, 0.11) + follow
         self._sag = float(lowest - self._corners)
 
         x, y = self.pixels(self.side * controls.gaze_x, controls.gaze_y)
@@ -49,9 +49,10 @@ class Canvas:
         """Return v of the upper and the lower lid's edge. Beyond the corners they coincide."""
         t = (u / self.half_width).clip(-1, 1)
         arch = 1 - t * t
+        arch *= 1.2 - 0.2 * arch  # fuller than a parabola
         lower = self._corners + self._slant * t + self._sag * arch * (1 + 0.25 * t)
-        gap = 2.2 * float(self.controls.opening if opening is None else opening)
-        return lower - gap * arch * (1 + (self._skew + 0.1) * t - 0.15 * t * t), lower
+        gap = 2.12 * float(self.controls.opening if opening is None else opening)
+        return lower - gap * arch * (1 + self._skew * t), lower
 
     def region(self, u: tuple[float, float], v: tuple[float, float]) -> tuple[slice, slice]:
         """Return the index of the pixels that cover these ranges of u and v."""
@@ -61,24 +62,27 @@ class Canvas:
 
     def paint(self, colour: ArrayLike, opacity: np.ndarray, where: tuple = ()) -> None:
         """Lay one colour, or a picture, over the region ``where``."""
-        part, colour = self.picture[:, *where], np.asarray(colour, np.float32)
-        part += ((colour if colour.ndim == 3 else rgb(colour)) - part) * opacity
+        for channel, value in zip(self.picture, np.asarray(colour, np.float32), strict=True):
+            change = value - channel[where]
+            change *= opacity
+            channel[where] += change
 
     def strokes(self, u: np.ndarray, v: np.ndarray, width: float) -> np.ndarray:
         """Return the opacity of tapering hairs, each a row of ``u`` and ``v``, root first."""
         layer = np.zeros(self.shape, np.uint8)
-        points, width = np.int32(self.pixels(u, v) * 16), width * self.radius
+        points, width = (self.pixels(u, v) * 16).astype(np.int32), width * self.radius
         for share, ink in ((1, 110), (0.75, 180), (0.5, 255)):
             part = np.ascontiguousarray(points[:, : round(share * u.shape[1])])
             thickness = max(1, round(width * ink / 255))
             cv2.polylines(layer, list(part), False, ink, thickness, cv2.LINE_AA, shift=4)
         return layer * np.float32(min(width, 1) / 255)
 
-    def mottle(self, rng: np.random.Generator, grain: float) -> np.ndarray:
-        """Return smooth noise of about unit strength, in blotches ``grain`` across."""
+    def mottle(self, rng: np.random.Generator, grain: float, step: int = 1) -> np.ndarray:
+        """Return smooth noise in blotches ``grain`` across, at every ``step``-th pixel."""
         cells = [int(side / max(grain * self.radius, 1)) + 2 for side in self.shape]
-        noise = rng.standard_normal(cells, np.float32)
-        return cv2.resize(noise, self.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        # A child generator, so that the picture's size has no effect on what is drawn next.
+        noise = rng.spawn(1)[0].standard_normal(cells, np.float32)
+        return cv2.resize(noise, self.u[::step, ::step].shape[::-1], interpolation=cv2.INTER_CUBIC)
 
 
 def rgb(colour: ArrayLike) -> np.ndarray:
@@ -94,7 +98,9 @@ def shade_of(palette: ArrayLike, position: float) -> np.ndarray:
 
 def bell(distance: np.ndarray, width: float | np.ndarray) -> np.ndarray:
     """Return 1 at distance 0, falling to 1/e at ``width``."""
-    return np.exp(-np.minimum(np.square(distance / width), 30))
+    power = distance / width
+    power *= -power
+    return np.exp(power.clip(-30, 0, out=power), out=power)  # denormal numbers are slow
 
 
 def ramp(distance: np.ndarray, width: float) -> np.ndarray:

@@ -7,13 +7,13 @@ from iristeach.data.sample import Label
 from iristeach.data.synthetic.canvas import Canvas, bell, ramp, rgb, shade_of
 
 IRISES = [
-    (92, 122, 152),  # blue
-    (114, 126, 130),  # grey
-    (98, 110, 80),  # green
-    (112, 88, 50),  # hazel
-    (88, 54, 32),  # brown
-    (54, 35, 26),
-    (30, 23, 21),
+    (88, 112, 136),  # blue
+    (104, 114, 118),  # grey
+    (88, 98, 78),  # green
+    (94, 78, 52),  # hazel
+    (78, 52, 36),  # brown
+    (52, 36, 29),
+    (31, 25, 24),
 ]
 SHEET = (48, 384)  # rows from the pupil to the limbus, columns once round
 
@@ -36,7 +36,7 @@ def iris_sheet(identity: int, colour: float) -> np.ndarray:
     patches = streaks(4, 5)
     collarette = rho - rng.uniform(0.25, 0.4) + 0.045 * streaks(30, 4)
     crypts = (streaks(3, 2.2) - 1.2).clip(0, 1) * bell(collarette - 0.15, 0.3)
-    relief = 0.11 * streaks(9, 0.8) + 0.08 * streaks(5, 2) + 0.08 * patches - 0.55 * crypts
+    relief = 0.1 * streaks(9, 0.8) + 0.08 * streaks(5, 2) + 0.08 * patches - 0.55 * crypts
     relief += 0.18 * bell(collarette, 0.08) - 0.5 * bell(rho, 0.06)
     relief -= rng.uniform(0.3, 0.8) * bell(1 - rho, rng.uniform(0.12, 0.26))  # the limbal ring
 
@@ -50,18 +50,20 @@ def iris_sheet(identity: int, colour: float) -> np.ndarray:
 def draw_eyeball(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
     """Fill the gap between the lids and return the labels so far."""
     labels = np.full(canvas.shape, Label.SKIN, np.uint8)
-    where = canvas.region((-canvas.half_width, canvas.half_width), (-1.5, 1.4))
+    where = canvas.region((-canvas.half_width, canvas.half_width), (-1.4, 1.4))
     u, v = canvas.u[where], canvas.v[where]
     upper, lower = canvas.lids(u)
     inside = np.minimum(v - upper, lower - v)
 
     ball, caruncle = _sclera(canvas, where, rng)
     iris, to_limbus, to_pupil = _iris(canvas, where)
-    ball += (iris - ball) * ramp(to_limbus, 0.11)
-    ball += (rgb((0.035, 0.033, 0.04)) - ball) * ramp(to_pupil, 0.04)
-    shadow = rng.uniform(0.35, 0.65) * bell(v - upper, rng.uniform(0.2, 0.42))
-    ball *= (1 - shadow) * (1 - 0.25 * bell(lower - v, 0.07))
-    canvas.paint(ball, ramp(inside, 0.05) * ((lower - upper) / 0.05).clip(0, 1), where)
+    covers = ramp(to_limbus, rng.uniform(0.08, 0.18)), ramp(to_pupil, 0.045)
+    for channel, tissue, black in zip(ball, iris, (0.04, 0.038, 0.045), strict=True):
+        channel += (tissue - channel) * covers[0]
+        channel += (black - channel) * covers[1]
+    shadow = rng.uniform(0.4, 0.7) * bell(v - upper, rng.uniform(0.22, 0.48))
+    ball *= (1 - shadow) * (1 - 0.22 * bell(lower - v, 0.1))
+    canvas.paint(ball, ramp(inside, 0.07) * ((lower - upper) / 0.07).clip(0, 1), where)
 
     parts = [inside <= 0, to_pupil >= 0, to_limbus >= 0, caruncle > 0.5]
     names = [Label.SKIN, Label.PUPIL, Label.IRIS, Label.SKIN]
@@ -72,23 +74,23 @@ def draw_eyeball(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
 def _sclera(
     canvas: Canvas, where: tuple, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return a shaded, veined ball with the pink caruncle in its corner, and that's opacity."""
+    """Return a shaded, veined ball and the opacity of the pink caruncle in its corner."""
     t, skin = canvas.u[where] / canvas.half_width, float(canvas.controls.skin)
     white = shade_of(
-        [(216, 214, 218), (208, 202, 196), (178, 166, 146)], skin * rng.uniform(0.5, 1)
+        [(212, 212, 216), (200, 196, 190), (164, 154, 136)], skin * rng.uniform(0.6, 1)
     )
-    ball = rgb(white * rng.uniform(0.85, 1.05)) * (1 - rng.uniform(0.25, 0.5) * t * t).clip(0)
+    ball = rgb(white * rng.uniform(0.85, 1.05)) * (1 - rng.uniform(0.25, 0.6) * t * t).clip(0)
 
     corner = rng.choice((-1, 1), (14, 1))
     u = corner * (canvas.half_width - np.linspace(0, 1, 12) * rng.uniform(0.7, 1.5, (14, 1)))
     wander = rng.normal(rng.normal(0, 0.05, (14, 1)), 0.04, u.shape).cumsum(axis=1)
     veins = canvas.strokes(u, rng.uniform(-0.1, 0.6, (14, 1)) + wander, 0.014)[where]
-    blood = rng.uniform(0.08, 0.35) * veins + rng.uniform(0.08, 0.3) * (t * t) ** 2
+    blood = rng.uniform(0.08, 0.35) * veins + rng.uniform(0.1, 0.3) * t * t
     ball *= 1 - rgb((0.15, 0.85, 0.85)) * blood.clip(0, 1)
 
     lumps = canvas.mottle(rng, 0.12)[where]
-    caruncle = ramp(rng.uniform(-0.86, -0.78) - t + 0.008 * lumps, 0.09)
-    flesh = rgb(shade_of([(204, 138, 128), (120, 76, 66)], skin)) * (1 + 0.07 * lumps)
+    caruncle = ramp(rng.uniform(-0.84, -0.74) - t + 0.008 * lumps, 0.09)
+    flesh = rgb(shade_of([(196, 138, 130), (104, 72, 64)], skin)) * (1 + 0.07 * lumps)
     return ball + (flesh - ball) * caruncle, caruncle
 
 
