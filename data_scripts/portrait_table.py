@@ -28,7 +28,8 @@ def main() -> None:
             for photo in filter(None, (row["photo"], row["second_photo"])):
                 files = folder / photo, (folder / photo).with_suffix(".tem")
                 facts = Path(row["photo"]).stem, row["set"], row["ethnicity"], row["split"]
-                table.writerow([photo, *facts, *(pooch.file_hash(str(file)) for file in files)])
+                hashes = [pooch.file_hash(str(file)) if file.exists() else "" for file in files]
+                table.writerow([photo, *facts, *hashes])
 
 
 if __name__ == "__main__":

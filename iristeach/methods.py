@@ -17,6 +17,7 @@ FINDERS = {
     "none": "iristeach.pipeline:whole_picture",
 }
 DEFAULT_METHOD = "cnn"
+REGIONS = ("iris", "disc")
 
 
 def load(table: dict[str, str], name: str) -> Any:

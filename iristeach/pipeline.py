@@ -1,5 +1,6 @@
 """From a photograph to a result: find the eyes, run a method on each, and map back."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -54,10 +55,7 @@ def segment(
     InputError
         If the picture, the model or a parameter cannot be used.
     """
-    flow: type[Flow] = load(METHODS, method)
-    find_eyes = load(FINDERS, finder or flow.finder)
-    flow.defaults.replace(**parameters)  # a bad value is refused even if there is no eye
-    model = flow.load_model(model)
+    flow, find_eyes, model = prepare(method, finder, model, **parameters)
     photograph = as_rgb(image)
     try:
         flow.check(photograph)
@@ -72,6 +70,15 @@ def segment(
         if max(box[2:]) <= MAX_ASPECT * min(box[2:])
     ]
     return Result(photograph, tuple(eye for eye in eyes if eye.status != Status.NO_EYE), method)
+
+
+def prepare(
+    method: str, finder: str | None = None, model: Any = None, **parameters: float
+) -> tuple[type[Flow], Callable[[np.ndarray], list[Box]], Any]:
+    """Check the arguments of `segment`, and return its method, eye finder and loaded model."""
+    flow: type[Flow] = load(METHODS, method)
+    flow.defaults.replace(**parameters)
+    return flow, load(FINDERS, finder or flow.finder), flow.load_model(model)
 
 
 def whole_picture(image: np.ndarray) -> list[Box]:

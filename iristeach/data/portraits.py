@@ -53,7 +53,9 @@ class Portrait(NamedTuple):
         return read_image(self.path())
 
     def landmarks(self) -> np.ndarray:
-        """Return the authors' (189, 2) landmarks x, y."""
+        """Return the authors' (189, 2) landmarks x, y. Only first photographs have them."""
+        if not self.landmarks_sha256:
+            raise InputError(f"{self.photo} has no landmarks")
         path = fetch(self.photo.removesuffix(".jpg") + ".tem", self.landmarks_sha256)
         return np.loadtxt(path, skiprows=1, max_rows=189, usecols=(0, 1), encoding="utf-8")
 
@@ -109,4 +111,5 @@ def fetch(file: str, sha256: str, folder: Path | None = None) -> Path:
 def download(portrait: Portrait, folder: Path) -> None:
     """Download a photograph and its landmarks into a folder that can serve as IRISTEACH_DATA."""
     fetch(portrait.photo, portrait.photo_sha256, folder)
-    fetch(portrait.photo.removesuffix(".jpg") + ".tem", portrait.landmarks_sha256, folder)
+    if portrait.landmarks_sha256:
+        fetch(portrait.photo.removesuffix(".jpg") + ".tem", portrait.landmarks_sha256, folder)

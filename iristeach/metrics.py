@@ -1,0 +1,62 @@
+"""The error measures of NICE.I (Li et al., section 7.1), and two measures of overlap."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from iristeach.errors import InputError
+
+
+class Scores(NamedTuple):
+    """How a mask compares with the truth. Each value is a share, from 0 to 1.
+
+    Attributes
+    ----------
+    e1 : float
+        The share of all pixels on which they disagree.
+    e2 : float
+        The mean of ``fpr`` and ``fnr``.
+    fpr, fnr : float
+        The share of the background that is claimed, and of the iris that is missed. A rate
+        with nothing to get wrong is 0.
+    iou, f1 : float
+        Intersection over union, and the Dice coefficient. Two empty masks score 1.
+    """
+
+    e1: float
+    e2: float
+    fpr: float
+    fnr: float
+    iou: float
+    f1: float
+
+
+def score(mask: np.ndarray, truth: np.ndarray) -> Scores:
+    """Compare two boolean pictures that are True on iris."""
+    if mask.shape != truth.shape or mask.dtype != bool or truth.dtype != bool:
+        raise InputError(
+            "the mask and the truth must be boolean arrays of one shape, not "
+            f"{mask.dtype} {mask.shape} and {truth.dtype} {truth.shape}"
+        )
+    hits, claimed, iris = (int(np.count_nonzero(m)) for m in (mask & truth, mask, truth))
+    false_positives, false_negatives = claimed - hits, iris - hits
+    wrong = false_positives + false_negatives
+    fpr, fnr = false_positives / max(truth.size - iris, 1), false_negatives / max(iris, 1)
+    iou = hits / (hits + wrong) if wrong else 1.0
+    return Scores(wrong / truth.size, (fpr + fnr) / 2, fpr, fnr, iou, 2 * iou / (1 + iou))
+
+
+def interval(values: ArrayLike, resamples: int = 2000) -> tuple[np.ndarray, np.ndarray]:
+    """Return a 95% percentile-bootstrap interval, low and high, for the mean of ``values``.
+
+    Rows are resampled, with a fixed seed, so they should be independent: where a person gives
+    several eyes, an interval over the people's means is the more honest.
+    """
+    values, rng = np.asarray(values, float), np.random.default_rng(0)
+    n = len(values)
+    means = [
+        np.bincount(rng.integers(n, size=n), minlength=n) @ values / n for _ in range(resamples)
+    ]
+    low, high = np.percentile(means, [2.5, 97.5], axis=0)
+    return low, high
