@@ -1,10 +1,17 @@
 """Settings for the tests and the notebooks alike."""
 
 import os
+from pathlib import Path
 
-from iristeach.data.portraits import CACHE
+# The tests run side by side, so each process keeps to one thread. NumPy reads this on import.
+for library in ("OMP", "OPENBLAS", "MKL"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+from iristeach.data.portraits import CACHE  # noqa: E402
 
 # Tests never download: they use the portraits that are at hand, or else synthetic eyes.
-os.environ["IRISTEACH_DATA"] = os.path.abspath(os.environ.get("IRISTEACH_DATA") or CACHE)  # noqa: PTH100
+os.environ["IRISTEACH_DATA"] = str(
+    Path(os.environ.get("IRISTEACH_DATA") or CACHE).expanduser().resolve()
+)
 # A deprecation in a lesson fails it. Only the environment reaches the notebooks' kernels.
 os.environ.setdefault("PYTHONWARNINGS", "error::FutureWarning")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from iristeach.result import Eye, Result, Status
     from iristeach.zernike.training import train
 
+__version__ = "0.1.0"
 __all__ = ["Eye", "InputError", "Result", "Status", "evaluate", "segment", "segment_files", "train"]
 
 # Imported on first use, so that `iristeach --help` does not wait for NumPy.

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import unicodedata
 import uuid
 from collections.abc import Iterable, Sequence
@@ -11,10 +12,7 @@ from pathlib import Path
 
 from iristeach.errors import InputError
 
-IMAGE_SUFFIXES = frozenset(
-    [".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg"]
-    + [".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
-)
+IMAGE_SUFFIX = re.compile(r"\.(avif|bmp|hei[cf]|jfif|jpe?g|p[bgp]m|png|tiff?|webp)", re.IGNORECASE)
 
 
 def find_images(folder: Path) -> list[Path]:
@@ -27,7 +25,7 @@ def find_images(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.suffix.lower() in IMAGE_SUFFIXES)
+    return sorted(path for path in found if IMAGE_SUFFIX.fullmatch(path.suffix))
 
 
 def folded(name: str) -> str:

@@ -1,12 +1,12 @@
 """Your own images and masks, such as a copy of UBIRIS.v2, paired by name."""
 
-import os
 import re
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import product, takewhile
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from iristeach.data.masks import detect_coding, read_labels, visible_disc
@@ -51,14 +51,19 @@ def _words(path: Path) -> Words:
     return tuple(re.findall(r"\d+|[^\W\d_]+|.", folded(path.stem)))
 
 
+def _shared_start(names: Iterable[Words]) -> list[str]:
+    places = zip(*names, strict=False)
+    return [words[0] for words in takewhile(lambda words: len(set(words)) == 1, places)]
+
+
 def _shortened(paths: list[Path]) -> Iterator[tuple[str, dict[Words, Path]]]:
     """Yield the files by name, for each way to cut off words that all the names share."""
     names: dict[Words, Path] = {}
     for path in paths:
         if (twin := names.setdefault(_words(path), path)) != path:
             raise InputError(f"{twin} and {path} have the same name, so neither can be paired")
-    leading = os.path.commonprefix(list(names))
-    trailing = os.path.commonprefix([name[::-1] for name in names])[::-1]
+    leading = _shared_start(names)
+    trailing = _shared_start(name[::-1] for name in names)[::-1]
     for start, end in product(range(len(leading) + 1), range(len(trailing) + 1)):
         suffix = "".join(trailing[len(trailing) - end :])
         kept = {name[start : len(name) - end]: path for name, path in names.items()}
@@ -96,5 +101,6 @@ def read_folder(folder: str | PathLike[str]) -> Iterator[Sample]:
         check_same_size(image, image_path, labels, truth_path)
         disc = visible_disc(labels)
         # Truth that cuts nothing out of the disc has not marked the pupil.
-        exact = bool((labels == Label.IRIS).sum() <= 0.97 * disc.sum())
+        inner = cv2.erode(disc.astype(np.uint8), np.ones((7, 7))) > 0
+        exact = bool((labels[inner] != Label.IRIS).any())
         yield Sample(image_path.stem, image, labels, disc, exact, credit=f"From {folder.name}")
