@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 
 # The tests run side by side, so each process keeps to one thread. NumPy reads this on import.
-for library in ("OMP", "OPENBLAS", "MKL"):
-    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 
-from iristeach.data.portraits import CACHE  # noqa: E402
+from iristeach.data.portraits import CACHE
 
 # Tests never download: they use the portraits that are at hand, or else synthetic eyes.
 os.environ["IRISTEACH_DATA"] = str(
