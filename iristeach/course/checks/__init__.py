@@ -1,0 +1,1 @@
+"""The checks of the exercises, in a module per lesson."""

@@ -1,0 +1,57 @@
+"""Run each lesson under nbval twice, and audit it in the same kernels.
+
+The worked copy runs on the photographs, where they are at hand, and the student copy on the
+synthetic eyes that stand in for them offline.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbval.plugin import IPyNbCell, IPyNbFile
+
+from iristeach.course.lab import student_copy
+
+AUDIT = Path(__file__).parents[1] / "tests" / "lesson_audit.py"
+OFFLINE = "import os; os.environ['IRISTEACH_DATA'] = 'no such folder'"
+
+
+def audit(name):
+    return f"import runpy; runpy.run_path({str(AUDIT)!r})[{name!r}](globals())"
+
+
+class Copy(IPyNbFile):
+    def cell(self, name, source, number=0):
+        cell, options = nbformat.v4.new_code_cell(source), defaultdict(bool)
+        return IPyNbCell.from_parent(self, name=name, cell_num=number, cell=cell, options=options)
+
+
+class Worked(Copy):
+    def collect(self):
+        yield from super().collect()
+        for name in ("only_solutions_pass", "every_control_matters"):
+            yield self.cell(name, audit(name))
+
+
+class Student(Copy):
+    def collect(self):
+        self.nb = student_copy(nbformat.read(self.path, as_version=4))
+        yield self.cell("offline", OFFLINE)
+        for number, cell in enumerate(c for c in self.nb.cells if c.cell_type == "code"):
+            yield self.cell(f"Cell {number}", cell.source, number)
+        yield self.cell("nothing_is_solved", audit("nothing_is_solved"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path, parent):
+    """Put the two copies in place of the notebook that nbval has collected."""
+    collectors = []
+    for found in (yield):
+        if not isinstance(found, IPyNbFile):
+            collectors.append(found)
+            continue
+        for kind in (Worked, Student):
+            nodeid = f"{found.nodeid}::{kind.__name__.lower()}"
+            collectors.append(kind.from_parent(parent, path=file_path, nodeid=nodeid))
+    return collectors
