@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
+BOOK = "window.jupyterapp.shell.currentWidget.content"
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 LAB = "import sys, pathlib, iristeach.course.lab as L; L.open_lab(pathlib.Path('.'), sys.argv[1:])"
 
@@ -24,7 +25,6 @@ let pressed = null;
 document.addEventListener("keydown", () => { pressed = performance.now(); }, true);
 document.addEventListener("load", async (event) => {
     if (event.target.tagName !== "IMG") return;
-    window.pictures = (window.pictures ?? 0) + 1;
     const start = pressed;
     pressed = null;
     await event.target.decode().catch(() => {});
@@ -76,8 +76,8 @@ def jupyterlab(folder: Path) -> Iterator[Page]:
             direct.open(Request(f"{url}/api/shutdown?token={token}", method="POST")).close()
 
 
-def run_all(page: Page, notebook: str) -> None:
-    """Close what is open, then open a notebook and run all its cells."""
+def run_all(page: Page, notebook: str) -> float:
+    """Close what is open, then open a notebook and return the seconds that Run All takes."""
     page.wait_for_function(f"{KERNEL}?.status === 'idle'")
     page.evaluate(
         """async (path) => {
@@ -90,17 +90,18 @@ def run_all(page: Page, notebook: str) -> None:
         notebook,
     )
     page.wait_for_function(f"{KERNEL}?.status === 'idle'")
+    start = time.perf_counter()
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+    return time.perf_counter() - start
 
 
 def explorers(page: Page) -> Iterator[Locator]:
     """Scroll to each cell of the open notebook that shows a widget, and yield it."""
-    book = "window.jupyterapp.shell.currentWidget.content"
     for index in page.evaluate(
-        f"""{book}.widgets.flatMap((cell, index) => cell.model.outputs?.toJSON().some(
+        f"""{BOOK}.widgets.flatMap((cell, index) => cell.model.outputs?.toJSON().some(
             (out) => out.data?.["application/vnd.jupyter.widget-view+json"]) ? [index] : [])"""
     ):
-        page.evaluate(f"{book}.activeCellIndex = {index}; {book}.scrollToItem({index}, 'end')")
+        page.evaluate(f"{BOOK}.activeCellIndex = {index}; {BOOK}.scrollToItem({index}, 'end')")
         cell = page.locator(".jp-Cell.jp-mod-active")
         cell.locator(".jupyter-widgets img").first.wait_for()
         yield cell

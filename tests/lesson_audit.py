@@ -26,7 +26,7 @@ def nothing_is_solved(lesson):
 
 
 def explorers():
-    return [thing for thing in gc.get_objects() if type(thing) is Explorer]
+    return [thing for thing in gc.get_objects() if issubclass(type(thing), Explorer)]
 
 
 def positions(control):

@@ -72,12 +72,8 @@ class Checks:
         except Wrong as wrong:
             return Verdict("wrong", str(wrong))
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [
-                frame
-                for frame in frames
-                if frame.name == name and frame.filename != self.tests[name].__code__.co_filename
-            ]
+            cell = getattr(getattr(answer, "__code__", None), "co_filename", None)
+            own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
             where = f"At `{own[-1].line}`" if own else "Look at its arguments and what it returns"
             return Verdict("error", f"{where}: {type(error).__name__}: {error}")
         return Verdict("right", f"{name} works on inputs that you have not seen.")

@@ -56,6 +56,8 @@ def open_lab(folder: Path, jupyter_args: list[str]) -> int:
         *(sys.executable, "-m", "jupyterlab"),
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{first.name}",
+        # The usual limit of 10 MB would drop the connection when a large photograph is uploaded.
+        "--ServerApp.tornado_settings={'websocket_max_message_size': 200_000_000}",
         # No looking for news, updates or extensions on the network.
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -1,0 +1,55 @@
+"""An explorer that also takes the student's own photograph."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from iristeach.course.explorer import Explorer
+from iristeach.course.page import Panel
+from iristeach.data import Sample
+from iristeach.errors import InputError
+from iristeach.images import decode_image
+
+YOURS = "your photograph"
+
+
+class Uploader(Explorer):
+    """An `Explorer` with a button that adds a photograph, without truth, to the choice of eye.
+
+    The photograph is written to no file. It is shown only in a widget, which is not part of a
+    saved notebook unless JupyterLab has been told to save widget state.
+    """
+
+    def __init__(self, view: Callable[..., Sequence[Panel]], /, **options: Any) -> None:
+        super().__init__(view, **options)
+        accept = "image/*,.heic,.heif"
+        self.file = widgets.FileUpload(accept=accept, description="Photograph")
+        self.file.observe(self._take, "value")
+        forget = widgets.Button(description="Forget it", icon="trash")
+        forget.on_click(lambda _: self.forget())
+        self.note = widgets.HTML()
+        self.widget.children = widgets.HBox([self.file, forget, self.note]), *self.widget.children
+
+    def forget(self) -> None:
+        """Take the photograph out of the explorer."""
+        self.eyes.pop(YOURS, None)
+        self.controls["eye"].options = list(self.eyes)
+        self.note.value = ""
+        self.set(eye=next(iter(self.eyes)))
+
+    def _take(self, change: Any) -> None:
+        for file in change.new:
+            self.file.value = ()  # so that the file is in no widget's state
+            try:
+                image = decode_image(bytes(file.content), file.name)
+            except InputError as error:
+                self.note.value = html.escape(str(error))
+                return
+            blank = np.zeros(image.shape[:2], np.uint8)
+            self.eyes[YOURS] = Sample(YOURS, image, blank, blank.view(bool), exact=False)
+            self.note.value = f"Read {image.shape[1]} × {image.shape[0]} pixels."
+            self.controls["eye"].options = list(self.eyes)
+            self.set(eye=YOURS)
