@@ -10,9 +10,12 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon, Rectangle
 from numpy.typing import ArrayLike
 
 from iristeach.course.page import Panel
@@ -104,7 +107,7 @@ def chart(
         canvas.restore_region(empty)
         for layer in coloured:
             for artist in _artists(axes, layer):
-                axes.draw_artist(artist)
+                axes.draw_artist(axes.add_artist(artist))
                 artist.remove()
         return np.asarray(canvas.buffer_rgba())[..., :3].copy()
 
@@ -163,27 +166,26 @@ def _axes(
     return canvas, axes, canvas.copy_from_bbox(figure.bbox)
 
 
-def _artists(axes: Axes, layer: Layer) -> list[Any]:
+def _artists(axes: Axes, layer: Layer) -> list[Artist]:
+    """Return bare artists. Methods such as ``axes.fill`` spend long on finding their limits."""
     kind, x, y, _, colour = layer
     style: dict[str, Any] = {"color": np.divide(colour or BLACK, 255)}
-    match kind:
-        case "line":
-            return axes.plot(x, y, linewidth=2, **style)
-        case "dots":
-            size = 8 if len(x) <= 30 else 4 if len(x) <= 300 else 2
-            return axes.plot(x, y, "o", markersize=size, markeredgewidth=0, alpha=0.85, **style)
-        case "cut":
-            return [axes.axvline(each, linestyle="--", **style) for each in x]
-        case "level":
-            return [axes.axhline(each, linestyle=":", linewidth=2, **style) for each in y]
-        case "bars":
-            ends = np.c_[0 * x, 0 * x, x, x, 0 * x], y[:, None] + (0.35, -0.35, -0.35, 0.35, 0.35)
-            return axes.fill(*map(np.ravel, ends), linewidth=0, **style) if len(x) else []
+    if kind == "cut":
+        return [Line2D([at, at], axes.get_ylim(), linestyle="--", **style) for at in x]
+    if kind == "level":
+        return [Line2D(axes.get_xlim(), [at, at], linestyle=":", linewidth=2, **style) for at in y]
+    if kind == "line":
+        return [Line2D(x, y, linewidth=2, **style)]
+    if kind == "dots":
+        size = 8 if len(x) <= 30 else 4 if len(x) <= 300 else 2
+        return [Line2D(x, y, linestyle="", marker="o", ms=size, mew=0, alpha=0.85, **style)]
+    if kind == "bars":
+        return [
+            Rectangle((0, row - 0.35), end, 0.7, **style) for end, row in zip(x, y, strict=True)
+        ]
     if not len(x):
         return []
     half, base = (x[1] - x[0]) / 2 if len(x) > 1 else 0.5, max(min(axes.get_ylim()), 0)
-    outline = (
-        np.append(x - half, x[-1] + half).repeat(2),
-        np.r_[base, y.repeat(2).clip(base or -np.inf), base],
-    )
-    return axes.fill(*outline, alpha=0.65, linewidth=0, **style)
+    edges, heights = np.append(x - half, x[-1] + half), y.clip(base) if base else y
+    outline = np.c_[edges.repeat(2), np.r_[base, heights.repeat(2), base]]
+    return [Polygon(outline, alpha=0.65, linewidth=0, **style)]
