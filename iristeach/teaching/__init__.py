@@ -1,0 +1,1 @@
+"""For lecturers: graded `assignments`, and a class `challenge` with its `ranking`."""

@@ -1,0 +1,64 @@
+"""Three graded assignments, written out as an nbgrader course.
+
+Each is a Markdown template. It draws its own numbers with ``choose`` and ``new_seed``, and its
+code cells are fenced as ``python given NAME``, ``python answer NAME`` or ``python test NAME
+POINTS``.
+"""
+
+import random
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from iristeach.errors import InputError
+from iristeach.files import write_whole
+from iristeach.teaching.templating import fill
+
+ASSIGNMENTS = ("1_measures", "2_outlines", "3_pixels")
+CODE = re.compile(r"^```python (given|answer|test) (\w+) ?(\d*)\n(.*?)\n```$", re.M | re.S)
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def write_assignments(folder: Path, seed: int) -> None:
+    """Write ``nbgrader_config.py`` and ``source/``, with solutions, points and hidden tests.
+
+    The seed decides the numbers in the tasks and the eyes that they use. If any of the files
+    exists and differs, nothing is written.
+    """
+    texts = {folder / "nbgrader_config.py": fill("nbgrader_config.py.jinja", seed=seed)}
+    for name in ASSIGNMENTS:
+        texts[folder / "source" / name / f"{name}.ipynb"] = nbformat.writes(assignment(name, seed))
+    for path, text in texts.items():
+        if path.exists() and path.read_bytes() != text.encode():
+            raise InputError(f"{path}: already exists. Nothing was written; choose another folder")
+    for path, text in texts.items():
+        write_whole(path, text.encode())
+
+
+def assignment(name: str, seed: int) -> nbformat.NotebookNode:
+    """Return the lecturer's version of one of the `ASSIGNMENTS`."""
+    rng = random.Random(f"{name} {seed}")
+    text = fill(f"source/{name}.md.jinja", choose=rng.choice, new_seed=lambda: rng.randrange(10**8))
+    cells, end = [], 0
+    for code in CODE.finditer(text):
+        cells += [new_markdown_cell(text[end : code.start()].strip()), _code_cell(*code.groups())]
+        end = code.end()
+    cells = [cell for cell in (*cells, new_markdown_cell(text[end:].strip())) if cell.source]
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"  # in place of a random one
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def _code_cell(kind: str, name: str, points: str, source: str) -> nbformat.NotebookNode:
+    grading = {
+        "schema_version": 3,
+        "grade_id": f"{kind}_{name}",
+        "solution": kind == "answer",
+        "locked": kind != "answer",
+        "grade": kind == "test",
+        "task": False,
+    }
+    marks = {"points": int(points)} if kind == "test" else {}
+    return new_code_cell(source, metadata={"nbgrader": grading | marks})

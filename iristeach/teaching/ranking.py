@@ -1,0 +1,127 @@
+"""The outcome of a challenge: its table as text and CSV, and its report as one HTML file."""
+
+import base64
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from iristeach.files import write_csv, write_whole
+from iristeach.images import encode_png, resize
+from iristeach.metrics import Scores, interval
+from iristeach.teaching.templating import fill
+
+
+class Case(NamedTuple):
+    """A test image's name, and the image with a mask's errors painted on it."""
+
+    name: str
+    picture: np.ndarray
+
+    @property
+    def url(self) -> str:
+        """The picture as a data URL."""
+        png = encode_png(resize(self.picture, 280))
+        return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+@dataclass(eq=False)
+class Entry:
+    """How a team or a built-in method did.
+
+    Attributes
+    ----------
+    scores : dict
+        The `Scores` of each test image, by its name.
+    unusable : int
+        How many masks were missing, unreadable or of the wrong size.
+    problems : list of str
+        A line for each of those, and for anything amiss with the folder.
+    worst : list of Case
+        The usable masks of highest E1.
+    """
+
+    name: str
+    kind: Literal["team", "baseline"]
+    scores: dict[str, Scores] = field(default_factory=dict, repr=False)
+    unusable: int = 0
+    problems: list[str] = field(default_factory=list)
+    worst: list[Case] = field(default_factory=list, repr=False)
+
+
+class Row(NamedTuple):
+    """An entry's rank, which a baseline lacks, its mean scores, and the 95% interval of its E1."""
+
+    rank: int | None
+    entry: Entry
+    mean: Scores
+    low: float
+    high: float
+
+
+class Ranking:
+    """The entries as ``rows``, by E1 and then by E2. Teams that are equal in both share a rank."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        tables = {entry: np.array(list(entry.scores.values())) for entry in entries}
+        means = {entry: Scores(*table.mean(axis=0).tolist()) for entry, table in tables.items()}
+        merit = {entry: (round(mean.e1, 12), round(mean.e2, 12)) for entry, mean in means.items()}
+        teams = sorted(merit[entry] for entry in merit if entry.kind == "team")
+        self.rows = []
+        for entry in sorted(merit, key=merit.__getitem__):
+            rank = teams.index(merit[entry]) + 1 if entry.kind == "team" else None
+            low, high = interval(tables[entry][:, 0])
+            self.rows.append(Row(rank, entry, means[entry], float(low), float(high)))
+
+    def save(self, folder: Path) -> None:
+        """Write ranking.csv, scores.csv with every image's scores, and report.html."""
+        header = (
+            "rank",
+            "name",
+            "kind",
+            *Scores._fields,
+            "e1_low",
+            "e1_high",
+            "unusable",
+            "problems",
+        )
+        table = (
+            [
+                rank,
+                e.name,
+                e.kind,
+                *np.round([*mean, *spread], 6),
+                e.unusable,
+                _in_short(e.problems),
+            ]
+            for rank, e, mean, *spread in self.rows
+        )
+        write_csv(folder / "ranking.csv", header, table)
+        each = (
+            [row.entry.name, row.entry.kind, image, *np.round(scores, 6)]
+            for row in self.rows
+            for image, scores in row.entry.scores.items()
+        )
+        write_csv(folder / "scores.csv", ("name", "kind", "image", *Scores._fields), each)
+        report = fill("report.html", rows=self.rows, percent="{:.2%}".format)
+        write_whole(folder / "report.html", report.encode(errors="backslashreplace"))
+
+    def __str__(self) -> str:
+        lines, problems = ["Rank       E1       E2  Unusable  Name"], []
+        for rank, entry, mean, *_ in self.rows:
+            name = entry.name + " (baseline)" * (rank is None)
+            lines.append(f"{rank or '':4} {mean.e1:8.2%} {mean.e2:8.2%} {entry.unusable:9}  {name}")
+            problems += [f"{name}: {_in_short(entry.problems)}"] * bool(entry.problems)
+        return "\n".join(map(_printable, lines + [""] * bool(problems) + problems))
+
+
+def _in_short(problems: list[str], shown: int = 3) -> str:
+    more = len(problems) - shown
+    return "; ".join(problems[:shown] + [f"and {more} more in the report"] * (more > 0))
+
+
+def _printable(line: str) -> str:
+    """Spell out what would steer a terminal, or break the line."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

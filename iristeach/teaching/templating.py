@@ -1,0 +1,16 @@
+"""Filling in the Jinja files of the folder ``templates``."""
+
+import jinja2
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("iristeach.teaching"),
+    autoescape=jinja2.select_autoescape(["html"]),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def fill(name: str, /, **values: object) -> str:
+    """Return a template's text. In an HTML template every value is escaped."""
+    return _TEMPLATES.get_template(name).render(values)

@@ -1,0 +1,171 @@
+import csv
+import json
+import os
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from iristeach import InputError, evaluate
+from iristeach.cli import main
+from iristeach.data.folders import read_folder
+from iristeach.teaching import challenge
+from iristeach.teaching.challenge import judge, make_challenge
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_practice_eyes():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(challenge, "PRACTICE_EYES", 2)
+        yield
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory, few_practice_eyes):
+    folder = tmp_path_factory.mktemp("challenge")
+    make_challenge(folder, 4, seed=1)
+    return folder
+
+
+@pytest.fixture
+def submit(made, tmp_path):
+    """Hand in the truth, changed by a function of the boolean iris."""
+
+    def submit(team, change=lambda iris: iris):
+        (folder := tmp_path / "teams" / team).mkdir(parents=True)
+        for path in (made / "secret/truth").iterdir():
+            Image.fromarray(~change(np.array(Image.open(path)) == 0)).save(folder / path.name)
+        return folder
+
+    return submit
+
+
+@pytest.fixture
+def judged(made, tmp_path):
+    def judged(*baselines):
+        ranking = judge(made, tmp_path / "teams", tmp_path / "out", baselines)
+        return {row.entry.name: row for row in ranking.rows}
+
+    return judged
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_handout_has_neither_the_truth_nor_the_seed(tmp_path):
+    for name in "ab":
+        make_challenge(tmp_path / name, 2)
+    handout, secret = contents(tmp_path / "a/handout"), contents(tmp_path / "a/secret")
+    seed = json.loads((tmp_path / "a/secret/challenge.json").read_bytes())["seed"]
+    assert int(seed) > 2**80
+    assert not any(seed.encode() in data or seed in str(name) for name, data in handout.items())
+    assert not set(handout.values()) & set(secret.values())
+    assert len(set(handout.values())) == len(handout)
+    assert not set(contents(tmp_path / "b/secret").values()) & set(secret.values())
+    assert len(list(read_folder(tmp_path / "a/handout/practice"))) == 2
+    make_challenge(tmp_path / "again", 2, int(seed))
+    assert contents(tmp_path / "again") == contents(tmp_path / "a")
+
+
+def test_making_refuses_to_overwrite_or_to_make_nothing(made, tmp_path):
+    with pytest.raises(InputError, match="already exists"):
+        make_challenge(made, 1)
+    with pytest.raises(InputError, match="at least 1"):
+        make_challenge(tmp_path, 0)
+
+
+def test_teams_are_ranked_by_e1_and_ties_share_a_rank(made, submit, judged):
+    submit("blank", np.zeros_like), submit("exact"), submit("twin")
+    submit("near", lambda iris: np.roll(iris, 2, axis=1))
+    rows = judged()
+    assert {name: row.rank for name, row in rows.items()} == {
+        "exact": 1, "twin": 1, "near": 3, "blank": 4
+    }  # fmt: skip
+    share = np.mean([np.array(Image.open(p)) == 0 for p in (made / "secret/truth").iterdir()])
+    assert rows["blank"].mean[:2] == pytest.approx((share, 0.5))
+    near = rows["near"].entry
+    errors = sorted((scores.e1 for scores in near.scores.values()), reverse=True)
+    assert [near.scores[case.name].e1 for case in near.worst] == errors
+    assert not any(row.entry.problems for row in rows.values())
+
+
+def test_baselines_score_as_in_evaluate_and_take_no_rank(made, submit, judged):
+    submit("blank", np.zeros_like)
+    rows = judged("hough")
+    expected = evaluate(made / "secret/truth", images=made / "handout/test", method="hough")
+    assert rows["hough"].mean == pytest.approx(expected.mean)
+    assert (rows["hough"].rank, rows["blank"].rank) == (None, 1)
+
+
+def test_a_bad_mask_is_named_and_is_worse_than_any_mask(submit, judged, tmp_path):
+    Image.new("1", (400, 300)).save(submit("honest") / "eye_002.png")  # claims every pixel
+    (submit("missing") / "eye_002.png").unlink()
+    (submit("damaged") / "eye_002.png").write_bytes(b"no picture")
+    Image.new("1", (40, 30), 1).save(submit("small") / "eye_002.png")
+    rows = judged()
+    for team, cause in {"missing": "no mask", "damaged": "not an image", "small": "40x30"}.items():
+        (problem,) = rows[team].entry.problems
+        assert problem.startswith("eye_002.png") and cause in problem
+        assert (rows[team].rank, rows[team].mean.e1, rows[team].entry.unusable) == (2, 0.25, 1)
+    assert rows["honest"].rank == 1
+
+
+def test_hopeless_folders_come_last_and_stop_nobody(made, submit, judged, tmp_path):
+    teams = submit("blank", np.zeros_like).parent
+    (teams / "empty").mkdir(), (teams / "__MACOSX").mkdir(), (teams / "misnamed").mkdir()
+    (teams / "packed.zip").touch(), (teams / "Thumbs.db").touch()
+    Image.new("1", (400, 300), 1).save(teams / "misnamed/result.png")
+    shutil.copytree(made / "handout/test", teams / "photographs")
+    rows = judged()
+    assert rows.pop("blank").rank == 1
+    assert rows.keys() == {"empty", "misnamed", "packed.zip", "photographs"}
+    assert all(row.mean.e1 == 1 and row.entry.problems for row in rows.values())
+    assert tmp_path.name not in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_white_irises_are_read_rightly_and_noted(submit, judged):
+    submit("inverted", np.logical_not)
+    row = judged()["inverted"]
+    assert row.mean.e1 == 0 and "iris white" in row.entry.problems[0]
+
+
+def test_names_stay_text(made, submit, tmp_path, capsys):
+    markup = "&lt;b&gt; 虹彩" if os.name == "nt" else '<img src=x alt="虹彩">\x1b[2J'
+    submit("=1+1")
+    for suffix in ".png", ".bmp":  # two files of one name, which a problem then quotes
+        (tmp_path / "teams/=1+1" / f"{markup}{suffix}").touch()
+    submit(markup)
+    folders = made, tmp_path / "teams", "--out", tmp_path / "out"
+    assert main(["challenge", "judge", *map(str, folders), "--baselines"]) == 0
+    assert "\x1b" not in capsys.readouterr().out
+
+    page, texts, sources = HTMLParser(), [], []
+    page.handle_data = texts.append
+    page.handle_starttag = lambda tag, values: sources.extend(v for k, v in values if k == "src")
+    page.feed((tmp_path / "out/report.html").read_text("utf-8"))
+    assert markup in texts and any(f"{markup}.bmp" in text for text in texts)
+    assert len(sources) == 4 and all(source.startswith("data:image/png") for source in sources)
+    for table in "ranking.csv", "scores.csv":
+        with (tmp_path / "out" / table).open(encoding="utf-8-sig", newline="") as file:
+            assert {row["name"] for row in csv.DictReader(file)} == {"'=1+1", markup}
+
+
+def test_the_lecturers_own_slips_stop_the_judging(made, submit, tmp_path):
+    team, out = submit("team"), tmp_path / "out"
+    damaged = shutil.copytree(made, tmp_path / "damaged")
+    (damaged / "secret/truth/eye_003.png").unlink()
+    for arguments, cause in [
+        ((damaged, team.parent, out), "eye_003"),
+        ((made / "handout", team.parent, out), "not a challenge"),
+        ((made, team, out), "a folder of masks for each team"),
+        ((made, tmp_path / "nowhere", out), "no such folder"),
+        ((made, team.parent, made / "handout/out"), "in the hand-out"),
+        ((made, team.parent, team / "out"), "among the submissions"),
+        ((made, team.parent, out, ["best"]), "not one of"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            judge(*arguments)
+    assert not out.exists()
