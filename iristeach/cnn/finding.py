@@ -1,0 +1,115 @@
+"""Find eyes of any size with the finder network."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from iristeach.cnn.inputs import CELL, Pose, local_contrast
+from iristeach.cnn.labelling import look
+from iristeach.cnn.network import run, sigmoid
+from iristeach.geometry import Box
+from iristeach.images import resize
+
+GLANCE = 100
+"""The longer side, in pixels, at which the eye of a close-up is looked for."""
+
+CLOSE_UP = 0.075
+"""A picture is a close-up if the iris radius is this share of its longer side, or more."""
+
+MAX_SEARCHED = 1_500_000
+"""The most pixels that the finder is given, which bounds its time and memory."""
+
+
+class Sighting(NamedTuple):
+    """A place that may be an eye, and the finder's confidence from 0 to 1."""
+
+    score: float
+    pose: Pose
+
+
+def answers(picture: np.ndarray) -> np.ndarray:
+    """Return the finder's (5, rows, columns) output for an RGB picture."""
+    down, across = (-side % (2 * CELL) for side in picture.shape[:2])
+    padded = cv2.copyMakeBorder(local_contrast(picture), 0, down, 0, across, cv2.BORDER_CONSTANT)
+    return run("finder", padded, "cells")[0]
+
+
+def sightings(
+    image: np.ndarray, side: int, finder: Callable[[np.ndarray], np.ndarray] = answers
+) -> list[Sighting]:
+    """Search a picture at a longer side of ``side`` pixels, and at each half of that size.
+
+    Every cell that sees an eye votes for its pose. Votes that agree are averaged, and the best
+    sighting comes first.
+    """
+    level, votes = image, [np.empty((0, 5))]
+    while side >= 16:
+        level, scale = resize(level, side), max(image.shape[:2]) / side
+        cells = finder(level)
+        rows, columns = np.nonzero(cells[0] > -4)
+        logit, dx, dy, log_r, roll = cells[:, rows, columns]
+        x, y = (np.array([columns + dx, rows + dy]) + 0.5) * CELL * scale - 0.5
+        votes.append(np.c_[sigmoid(logit), x, y, np.exp(log_r) * scale, roll])
+        side //= 2
+    left, found = np.concatenate(votes), []
+    while len(left):
+        score, x, y, r, _ = left[left[:, 0].argmax()]
+        distance = np.hypot(left[:, 1] - x, left[:, 2] - y)
+        agree = left[(distance < r) & (np.abs(np.log(left[:, 3] / r)) < 0.5)]
+        pose = np.average(agree[:, 1:], axis=0, weights=agree[:, 0] ** 2)
+        found.append(Sighting(float(score), Pose(*pose.tolist())))
+        left = left[distance > 2.5 * r]
+    return found
+
+
+def paired(a: Pose, b: Pose) -> bool:
+    """Whether two eyes are alike in size, and as far apart and as level as those of one face."""
+    dx, dy, r, roll = b.x - a.x, b.y - a.y, (a.r + b.r) / 2, (a.roll + b.roll) / 2
+    along, across = dx * np.cos(roll) + dy * np.sin(roll), dy * np.cos(roll) - dx * np.sin(roll)
+    return 6 * r < abs(along) < 15 * r and abs(across) < 0.5 * abs(along) and abs(a.r - b.r) < r / 2
+
+
+def confirmed(image: np.ndarray, seen: list[Sighting]) -> list[Pose]:
+    """Keep the sightings that the segmenter also takes for eyes.
+
+    Much in a room looks a little like an eye, and every dark crease like a closed one. So an
+    eye must have a partner, or be beyond doubt, or be the one subject of the picture.
+    """
+    checked = [(s, pose, look(image, pose).verdict) for s, pose in seen[:200] if s > 0.15]
+    believed = [(s * (1 - v["no eye"]), pose, v) for s, pose, v in checked if v["no eye"] < 0.5]
+    sure = [
+        pose
+        for belief, pose, verdict in believed
+        if any(paired(pose, other) and belief + support > 1.1 for support, other, _ in believed)
+        or (belief > 0.95 and verdict["open"] > 0.98)
+    ]
+    large = [
+        pose for belief, pose, _ in believed if belief > 0.5 and pose.r > 0.04 * max(image.shape)
+    ]
+    return sure or large[:1]
+
+
+def find_poses(image: np.ndarray) -> list[Pose]:
+    """Return the pose of each eye in an RGB picture, the surest first.
+
+    A quarter of the size is enough for irises from 20 pixels wide. A small picture is searched
+    again more finely, unless it is plainly a close-up, so that tiny eyes are reported too.
+    """
+    side = max(image.shape[:2])
+    most = int(side * np.sqrt(MAX_SEARCHED / (image.shape[0] * image.shape[1])))
+    first, finer = min(max(side // 4, GLANCE), most), min(side, 3 * GLANCE)
+    seen = sightings(image, first)
+    strong = [pose for score, pose in seen if score > 0.9]
+    if len(strong) == 1 and seen[0].score > 0.97 and strong[0].r > CLOSE_UP * side:
+        return strong
+    return confirmed(image, seen if first >= finer else sightings(image, finer))
+
+
+def find_eyes(image: np.ndarray) -> list[Box]:
+    """Return a 4:3 window round each eye, open or closed, or the whole of a close-up."""
+    poses = find_poses(image)
+    if len(poses) == 1 and poses[0].r > CLOSE_UP * max(image.shape[:2]):
+        return [Box.whole(image.shape)]
+    return [Box.around(x, y, r / 0.13, 0.75 * r / 0.13, image.shape) for x, y, r, _ in poses]

@@ -1,0 +1,124 @@
+"""The stages of the `cnn` method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from iristeach import drawing
+from iristeach.cnn import finding, labelling
+from iristeach.cnn.network import sigmoid
+from iristeach.data.sample import Label
+from iristeach.flow import Flow, stage
+from iristeach.geometry import Box, Circle
+from iristeach.parameters import Parameters, parameter
+from iristeach.result import Eye, Status
+
+COLOURS = {
+    Label.SCLERA: drawing.GREEN,
+    Label.IRIS: drawing.BLUE,
+    Label.PUPIL: drawing.PINK,
+    Label.REFLECTION: drawing.YELLOW,
+    Label.LASH: drawing.RED,
+}
+
+
+@dataclass(frozen=True)
+class CnnParameters(Parameters):
+    """The few thresholds that are not learned."""
+
+    confidence: float = parameter(0.5, 0.02, 0.98, "probability above which a pixel is in the disc")
+    occlusion: float = parameter(
+        0.5, 0.02, 0.98, "probability above which a pixel is pupil, reflection or lash"
+    )
+    min_radius: float = parameter(7.0, 0, 100, "smallest limbus radius, in pixels")
+    max_blur: float = parameter(0.14, 0.02, 0.5, "largest σ of the blur, in iris radii")
+
+
+def log_odds(probability: float) -> float:
+    """Turn a probability into the networks' own unit."""
+    return float(np.log(probability / (1 - probability)))
+
+
+class Cnn(Flow[CnnParameters]):
+    """A small network finds the eye, and a second one labels every pixel round it."""
+
+    defaults = CnnParameters()
+    finder = "cnn"
+
+    @classmethod
+    def working_size(cls, box: Box) -> int:
+        """Keep the photograph's own resolution, up to 2400 pixels."""
+        return min(max(box.width, box.height), 2400)
+
+    @stage
+    def reading(self) -> labelling.Reading | None:
+        """The segmenter's output at the likeliest place, or None if there is no eye."""
+        for _, pose in finding.sightings(self.image, finding.GLANCE)[:2]:
+            reading = labelling.look_closely(self.image, pose)
+            if reading.verdict["no eye"] < 0.5:
+                return reading
+        poses = finding.find_poses(self.image)
+        return labelling.look_closely(self.image, poses[0]) if poses else None
+
+    @stage
+    def limbus(self) -> Circle | None:
+        """The circle of the whole iris."""
+        return labelling.circle(self.reading, "whole iris") if self.reading else None
+
+    @stage
+    def status(self) -> Status:
+        """Whether the iris can be segmented, and if not, why."""
+        if self.reading is None:
+            return Status.NO_EYE
+        if (self.limbus or self.reading.pose).r * self.scale < self.p.min_radius:
+            return Status.TOO_SMALL
+        if self.reading.blur > self.p.max_blur:
+            return Status.BLURRED
+        seen = self.limbus and self.reading.maps["disc"].max() > 0
+        return Status.OK if seen and self.reading.verdict["closed"] < 0.5 else Status.CLOSED
+
+    @stage
+    def eye(self) -> Eye:
+        """The outcome, in the coordinates of ``image``."""
+        if self.status != Status.OK:
+            return Eye.without_iris(self.status, self.image.shape)
+        assert self.reading and self.limbus
+        x, y, r = self.limbus
+        box = Box.around(x, y, 2.8 * r, 2.8 * r, self.image.shape)
+        mask, disc = np.zeros((2, *self.image.shape[:2]), bool)
+        inside = labelling.enlarge(self.reading, "disc", box) > log_odds(self.p.confidence)
+        disc[box.slices] = labelling.largest_blob(inside)
+        mask[box.slices] = disc[box.slices] & ~np.any([*self._occluders(box).values()], axis=0)
+        pupil = labelling.circle(self.reading, "whole pupil")
+        return Eye(Status.OK, mask, disc, self.limbus, pupil, *labelling.lids(self.reading))
+
+    def _occluders(self, box: Box) -> dict[Label, np.ndarray]:
+        assert self.reading
+        names = {Label.PUPIL: "whole pupil", Label.LASH: "lash", Label.REFLECTION: "reflection"}
+        return {
+            label: labelling.enlarge(self.reading, name, box) > log_odds(self.p.occlusion)
+            for label, name in names.items()
+        }
+
+    @stage
+    def labels(self) -> np.ndarray:
+        """A `Label` for each pixel of ``image``: all skin unless the status is OK."""
+        labels, box = np.zeros(self.image.shape[:2], np.uint8), Box.whole(self.image.shape)
+        if self.reading and self.status == Status.OK:
+            labels[labelling.enlarge(self.reading, "opening", box) > 0] = Label.SCLERA
+            labels[self.eye.disc] = Label.IRIS
+            for label, where in self._occluders(box).items():
+                labels[where & self.eye.disc if label == Label.PUPIL else where] = label
+        return labels
+
+    def pictures(self) -> dict[str, np.ndarray]:
+        """Return a picture of every step in order, by title."""
+        pictures = {"eye": self.image}
+        if self.reading:
+            pictures["upright patch"] = self.reading.patch
+            for name, logits in self.reading.maps.items():
+                pictures[f"probability: {name}"] = (255 * sigmoid(logits)).astype(np.uint8)
+        painted = self.image
+        for label, colour in COLOURS.items():
+            painted = drawing.tint(painted, self.labels == label, colour, 0.6)
+        return pictures | {"labels": painted, "mask": self.eye.mask}
