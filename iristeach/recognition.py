@@ -6,6 +6,7 @@ This shows why segmentation matters. It is for teaching, and not for access cont
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ MAX_SHIFT = 11
 """The rotation search, in steps of 360° / `ANGLES`: 31° either way."""
 
 MIN_BITS, TYPICAL_BITS = 400, 1000
-"""The fewest shared bits that allow a verdict, and the number at which a score is the distance."""
+"""The fewest shared bits that allow a verdict, and how many make the score the plain distance."""
 
 THRESHOLD = 0.27
 """The highest score that is a match."""
@@ -121,17 +122,22 @@ def rubber_sheet(
     return sheet, cv2.remap(mask[box.slices].astype(np.float32), x, y, cv2.INTER_LINEAR) > 0.99
 
 
+@cache
+def _gabor_filters() -> tuple[np.ndarray, np.ndarray]:
+    """Return the window, and the wave under it, with a column centred on each angle."""
+    offset = (np.arange(ANGLES)[:, None] - np.arange(ANGLES) + ANGLES // 2) % ANGLES - ANGLES // 2
+    window = np.exp(-0.5 * (offset / SIGMA) ** 2)
+    window /= window.sum(axis=0)
+    return window, window * np.exp(2j * np.pi * offset / WAVELENGTH)
+
+
 def gabor_response(sheet: np.ndarray, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Filter each band of the sheet with a complex wave under a Gaussian window.
 
     Returns the response and the usable share of its window, both (`BANDS`, `ANGLES`). Unusable
     pixels are left out, and so is the local mean, so that brightness has no effect.
     """
-    offset = (np.arange(ANGLES)[:, None] - np.arange(ANGLES) + ANGLES // 2) % ANGLES - ANGLES // 2
-    window = np.exp(-0.5 * (offset / SIGMA) ** 2)
-    window /= window.sum(axis=0)
-    wave = window * np.exp(2j * np.pi * offset / WAVELENGTH)
-
+    window, wave = _gabor_filters()
     weight, grey = (
         cv2.resize(layer.astype(np.float32), (ANGLES, BANDS), interpolation=cv2.INTER_AREA)
         for layer in (usable, sheet * usable)
@@ -173,7 +179,7 @@ def normalised(distance: np.ndarray, bits: np.ndarray) -> np.ndarray:
 
     Chance spreads as 1/√bits, so after this one threshold suits any amount of occlusion.
     """
-    score = 0.5 - (0.5 - distance) * np.sqrt(bits / TYPICAL_BITS)
+    score = 0.5 - (0.5 - distance) * np.sqrt(np.minimum(bits / TYPICAL_BITS, 1))
     return np.where(bits >= MIN_BITS, score.clip(0, 1), np.nan)
 
 

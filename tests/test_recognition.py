@@ -1,0 +1,141 @@
+"""Iris codes, against known geometry, plain loops and scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+from sklearn.metrics import roc_curve
+
+from iristeach import InputError
+from iristeach import recognition as rec
+from iristeach.data.synthetic import Controls, random_eye, render
+from iristeach.geometry import Circle
+from iristeach.images import encode_png
+
+SHAPE = (2, rec.BANDS, rec.ANGLES)
+ALL = np.ones(SHAPE, bool)
+
+
+def true_code(eye):
+    return rec.encode(*rec.rubber_sheet(eye.image, eye.iris, eye.limbus, eye.pupil))
+
+
+def test_the_rubber_sheet_reads_between_circles_that_are_not_concentric():
+    ramp = np.tile(np.arange(200, dtype=np.uint8)[:, None], (150, 1, 3))  # grey level = x
+    limbus, pupil = Circle(100, 100, 60), Circle(108, 95, 20)
+    sheet, usable = rec.rubber_sheet(ramp, ramp[..., 0] < 130, limbus, pupil)
+    rho = (np.arange(rec.ROWS)[:, None] + 0.5) / rec.ROWS
+    theta = np.linspace(0, 2 * np.pi, rec.COLUMNS, endpoint=False)
+    x = 108 - 8 * rho + (20 + 40 * rho) * np.cos(theta)
+    y = 95 + 5 * rho + (20 + 40 * rho) * np.sin(theta)
+    assert np.allclose(sheet, x, atol=0.1)
+    assert usable[(x < 129) & (y < 149)].all()
+    assert not usable[(x > 129.1) | (y > 149.1)].any()  # masked, or off the picture
+
+
+def test_the_code_is_the_phase_of_a_wave():
+    columns = (np.arange(rec.COLUMNS) - 0.5) * rec.ANGLES / rec.COLUMNS
+    sheet = np.tile(100 + 20 * np.cos(2 * np.pi * columns / rec.WAVELENGTH + 1), (rec.ROWS, 1))
+    response, _ = rec.gabor_response(sheet, sheet > 0)
+    phase = 2 * np.pi * np.arange(rec.ANGLES) / rec.WAVELENGTH + 1
+    assert np.allclose(response / np.abs(response), np.exp(-1j * phase), atol=0.01)
+
+
+def test_what_is_masked_has_no_effect_and_nor_has_brightness():
+    sheet = np.random.default_rng(0).uniform(40, 120, (rec.ROWS, rec.COLUMNS))
+    usable = np.ones(sheet.shape, bool)
+    usable[5:19, 30:71] = False
+    code, glared = rec.encode(sheet, usable), rec.encode(np.where(usable, sheet + 50, 255), usable)
+    assert np.array_equal(code.bits[code.usable], glared.bits[code.usable])
+    assert not code.usable[:, 2:4, 16:35].any()
+
+
+def test_hamming_distances_agree_with_xor():
+    rng = np.random.default_rng(1)
+    a, b = (rec.Code(rng.random(SHAPE) < 0.5, rng.random(SHAPE) < 0.7) for _ in range(2))
+    distances, bits = rec.hamming_distances([a], [a, b])
+    for index, shift in enumerate(range(-rec.MAX_SHIFT, rec.MAX_SHIFT + 1)):
+        both = a.usable & np.roll(b.usable, -shift, -1)
+        assert bits[index, 0, 1] == both.sum()
+        differ = a.bits ^ np.roll(b.bits, -shift, -1)
+        assert distances[index, 0, 1] == pytest.approx(differ[both].mean())
+
+
+def test_a_turned_dilated_and_enlarged_iris_matches_and_its_turn_is_measured():
+    first = true_code(render(Controls(roll=-10)))
+    found = rec.compare(first, true_code(render(Controls(roll=12, dilation=0.5, radius=66))))
+    assert found
+    assert found.rotation == pytest.approx(22, abs=3)
+    assert rec.compare(first, true_code(render(Controls(identity=1)))).verdict == "no match"
+
+
+@pytest.mark.parametrize("count", [0, 1, rec.MIN_BITS - 1])
+def test_too_few_bits_never_match_even_if_all_agree(count):
+    code = rec.Code(ALL, (np.arange(ALL.size) < count).reshape(SHAPE))
+    found = rec.compare(code, code)
+    assert not found
+    assert str(found).startswith(f"cannot tell: only {count} bits")
+
+
+def test_few_bits_raise_a_score_and_many_never_lower_it():
+    assert rec.normalised(0.3, np.array([640, 1000, 2048])) == pytest.approx([0.34, 0.3, 0.3])
+
+
+def test_an_iris_without_texture_gives_no_bits():
+    flat = np.full((rec.ROWS, rec.COLUMNS), 90.0)
+    assert not rec.encode(flat, flat > 0).usable.any()
+
+
+@pytest.mark.parametrize("hard", [{}, {"radius": 10}, {"opening": 0.4}, {"degraded": True}])
+def test_strangers_do_not_match_however_poor_the_pictures(hard):
+    codes = [true_code(random_eye(seed, **hard)) for seed in range(20)]
+    genuine, impostor = rec.pair_scores(codes, range(20))
+    assert (len(genuine), len(impostor)) == (0, 190)
+    assert not (impostor <= rec.THRESHOLD).any()
+
+
+def test_the_det_curve_agrees_with_scikit_learn():
+    rng = np.random.default_rng(2)
+    genuine, impostor = rng.normal(0.3, 0.1, 50).round(2), rng.normal(0.45, 0.03, 300).round(2)
+    same = np.arange(350) < 50
+    fpr, tpr, _ = roc_curve(same, -np.r_[genuine, impostor], drop_intermediate=False)
+    _, fmr, fnmr = rec.det_curve(genuine, impostor)
+    assert np.allclose([fmr, fnmr], [fpr, 1 - tpr])
+
+
+def test_eer_and_decidability_of_two_normal_distributions():
+    genuine, impostor = np.random.default_rng(3).normal([[0], [2]], 1, (2, 20_000))
+    assert rec.decidability(genuine, impostor) == pytest.approx(2, abs=0.03)
+    assert rec.equal_error_rate(genuine, impostor) == pytest.approx(norm.cdf(-1), abs=0.005)
+
+
+def test_cannot_tell_counts_as_a_missed_match():
+    assert rec.equal_error_rate(np.array([0.1, np.nan]), np.array([0.4, np.nan])) == 0.5
+
+
+def test_match_from_files_and_arrays(tmp_path):
+    path = tmp_path / "œil.png"
+    path.write_bytes(encode_png(render(Controls()).image))
+    again = render(Controls(shot=1, roll=6, radius=62, x=20)).image
+    assert rec.match(path, again).verdict == "match"
+    assert rec.match(path, render(Controls(identity=1)).image).verdict == "no match"
+    assert "not for access control" in str(rec.match(path, again, method="hough"))
+
+
+def test_either_eye_of_a_portrait_can_match(real_people):
+    first, second = (portrait.image() for portrait in real_people[:2])
+    one_eye = first.copy()
+    one_eye[:, : first.shape[1] // 2] = 128
+    assert rec.match(first, one_eye)
+    assert not rec.match(first, second)
+
+
+@pytest.mark.parametrize("image", [render(Controls(opening=0)).image, np.zeros((90, 90), np.uint8)])
+def test_no_iris_cannot_tell(image):
+    found = rec.match(image, image)
+    assert found.verdict == "cannot tell"
+    assert "first picture" in found.reason
+
+
+def test_an_unreadable_file_is_named(tmp_path):
+    with pytest.raises(InputError, match="absent"):
+        rec.match(tmp_path / "absent.png", tmp_path / "absent.png")
