@@ -46,6 +46,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = _command(top, "lab", commands.lab)
     add("folder", metavar="DIR", type=Path, nargs="?", default=Path("iristeach-course"))
+    add("--copy-only", action="store_true", help="where JupyterLab already runs, as on a hub")
 
     add = _command(top, "segment", commands.segment)
     add("paths", metavar="PATH", type=Path, nargs="+", help="image files, or folders of them")

@@ -13,14 +13,18 @@ from iristeach.files import write_whole
 from iristeach.methods import DEFAULT_METHOD, METHODS, load
 
 
-def lab(folder: Path, jupyter: Sequence[str] = ()) -> list[str]:
+def lab(folder: Path, copy_only: bool, jupyter: Sequence[str] = ()) -> list[str]:
     """Put the lessons in DIR and open them in JupyterLab.
 
     DIR is iristeach-course unless you name another. Your work there is never overwritten.
     Arguments after -- go to JupyterLab.
     """
-    from iristeach.course.lab import open_lab
+    from iristeach.course.lab import open_lab, write_copies
 
+    if copy_only:
+        write_copies(folder)
+        print(f"The lessons are in {folder}.")
+        return []
     status = open_lab(folder, list(jupyter))
     return [f"JupyterLab ended with status {status}"] if status else []
 
@@ -101,7 +105,7 @@ def challenge_make(folder: Path, count: int, seed: int | None) -> None:
     from iristeach.teaching.challenge import make_challenge
 
     make_challenge(folder, count, seed)
-    print(f"Wrote the challenge to {folder}.")
+    print(f"Hand out {folder / 'handout'}, and keep {folder / 'secret'} to yourself.")
 
 
 def challenge_judge(folder: Path, submissions: Path, out: Path, baselines: list[str]) -> None:

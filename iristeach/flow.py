@@ -82,6 +82,9 @@ class Flow(Generic[P]):
     finder: ClassVar[str] = "adaboost"
     """The way of finding eyes in a photograph that the method uses unless told otherwise."""
 
+    box: Box | None = None
+    """Where in the photograph the picture was cut, just as the eye finder gave it."""
+
     def __init__(
         self, image: np.ndarray, model: Any = None, scale: float = 1.0, **changes: float
     ) -> None:

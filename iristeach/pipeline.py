@@ -92,6 +92,7 @@ def _segment_box(
     cut_out = photograph[box.slices]
     side = method.working_size(box)
     flow = method(resize(cut_out, side), model, max(cut_out.shape[:2]) / side, **parameters)
+    flow.box = box
     eye = replace(flow.eye.placed(box), flow=flow)
     if eye.limbus is None:
         return eye
