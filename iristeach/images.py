@@ -71,10 +71,14 @@ def as_rgb(image: ImageLike) -> np.ndarray:
     """
     if isinstance(image, str | PathLike):
         return read_image(image)
-    if isinstance(image, PIL.Image.Image):  # its array may be palette indices, or CMYK
-        raise InputError("give the file's path, or numpy.asarray(image.convert('RGB'))")
+    if isinstance(image, PIL.Image.Image) and image.mode not in ("L", "RGB", "RGBA"):
+        raise InputError(f"a Pillow image of mode {image.mode} is not RGB; give its file's path")
     pixels = np.asarray(image)
-    if pixels.ndim not in (2, 3) or not pixels.size or pixels.shape[2:] not in CHANNELS:
+    if (
+        pixels.ndim not in (2, 3)
+        or not pixels.size
+        or pixels.shape[2:] not in ((), (1,), (3,), (4,))
+    ):
         raise InputError(
             "an image is a path or an array of shape (h, w), (h, w, 3) or (h, w, 4), "
             f"not {type(image).__name__} of shape {pixels.shape}"
@@ -83,9 +87,6 @@ def as_rgb(image: ImageLike) -> np.ndarray:
         raise InputError(f"the array is larger than the limit of {MAX_PIXELS // 10**6} megapixels")
     pixels = _as_bytes(np.atleast_3d(pixels)[..., :3])
     return np.ascontiguousarray(pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels)
-
-
-CHANNELS = ((), (1,), (3,), (4,))
 
 
 def _as_bytes(pixels: np.ndarray) -> np.ndarray:

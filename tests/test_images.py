@@ -114,6 +114,9 @@ def test_arrays_of_other_kinds(rgb):
     for array in (rgb / 255, np.float32(rgb / 255), rgb * np.uint16(257), np.dstack([rgb, alpha])):
         assert np.array_equal(as_rgb(array), rgb)
     assert np.array_equal(as_rgb(rgb[..., 0]), rgb[..., [0, 0, 0]])
+    assert np.array_equal(as_rgb(Image.fromarray(rgb)), rgb)
+    with pytest.raises(InputError, match="CMYK"):
+        as_rgb(Image.fromarray(rgb).convert("CMYK"))  # its array would pass for RGBA
 
 
 @pytest.mark.parametrize(
