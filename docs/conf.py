@@ -1,0 +1,90 @@
+"""The site: ``python -m sphinx -M html . site -c docs -W``, from the top of the checkout.
+
+The whole checkout is the source, so a link that works on GitHub works on the site too.
+"""
+
+import json
+import os
+
+from sphinx.application import Sphinx
+
+import iristeach
+from iristeach.course.lab import student_copy
+
+project = "iristeach"
+release = iristeach.__version__
+smartquotes = False  # or --out would get a dash
+extensions = [
+    "myst_nb",
+    "sphinx.ext.apidoc",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.mathjax",
+    "sphinx.ext.napoleon",
+    "sphinx.ext.viewcode",
+    "sphinx-mathjax-offline",
+]
+root_doc = "docs/index"
+include_patterns = ["README.md", "docs/**", "notebooks/*.ipynb"]
+exclude_patterns = [".*", "site", "docs/api/modules.rst"]
+
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+
+# A lesson runs again only when its own code changes. Delete site/ to run them all.
+os.environ["IRISTEACH_STILL"] = "1"
+nb_execution_mode = "cache"
+nb_execution_in_temp = True
+nb_execution_timeout = 300
+nb_execution_raise_on_error = True
+nb_merge_streams = True
+nb_render_markdown_format = "myst"  # the default has no tables
+nb_code_prompt_show = "Show the code"
+nb_code_prompt_hide = "Hide the code"
+# Widgets would need a kernel, and scripts from another host.
+nb_ipywidgets_js: dict[str, object] = {}
+nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
+
+apidoc_modules = [
+    {
+        "path": "../iristeach",
+        "destination": "docs/api",
+        "exclude_patterns": ["**/__main__.py", "**/checks/lesson*"],
+        "separate_modules": True,
+        "module_first": True,
+        "max_depth": 1,
+        "automodule_options": {"members", "show-inheritance"},
+    }
+]
+autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
+add_module_names = False
+default_role = "py:obj"
+suppress_warnings = ["ref.python"]  # a name that a package exports has two entries
+napoleon_use_param = False
+napoleon_custom_sections = [("Attributes", "params_style")]
+
+html_theme = "furo"
+html_title = "iristeach"
+html_show_copyright = False
+html_copy_source = False
+html_static_path = ["theme/site.css"]
+html_css_files = ["site.css"]
+html_extra_path = ["theme/index.html"]
+
+
+def fold_solutions(app: Sphinx, name: str, source: list[str]) -> None:
+    """Show each lesson as a student gets it."""
+    if name.startswith("notebooks/"):
+        source[0] = json.dumps(student_copy(json.loads(source[0])))
+
+
+def skip_generated(app: Sphinx, what: str, name: str, member: object, *rest: object) -> bool | None:
+    """Leave out the members that named tuples and scikit-learn add to a class."""
+    added = (member.__doc__ or "").startswith("Alias for field") or name.endswith("_request")
+    return added or None
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("autodoc-skip-member", skip_generated)
+    app.connect("source-read", fold_solutions)
