@@ -40,7 +40,8 @@ def main(methods: Sequence[str]) -> None:
     first = FIRST_SEED["test"]
     eyes = [random_eye(first + i, identity=first + i // SHOTS) for i in range(PEOPLE * SHOTS)]
     print(HEADER)
-    codes = [rec.encode(*rec.rubber_sheet(e.image, e.iris, e.limbus, e.pupil)) for e in eyes]
+    truths = [(e.image, e.iris, e.limbus, e.pupil) for e in eyes if e.limbus and e.pupil]
+    codes = [rec.encode(*rec.rubber_sheet(*truth)) for truth in truths]
     row("synthetic, truth", codes, [eye.person for eye in eyes], 0)
     for method in methods:
         found = [(e.person, c) for e in eyes for c in rec.iris_codes(segment(e.image, method))[:1]]
