@@ -123,13 +123,16 @@ def test_hopeless_folders_come_last_and_stop_nobody(made, submit, judged, tmp_pa
     assert rows.pop("blank").rank == 1
     assert rows.keys() == {"empty", "misnamed", "packed.zip", "photographs"}
     assert all(row.mean.e1 == 1 and row.entry.problems for row in rows.values())
+    assert rows["misnamed"].entry.problems[0] == "result.png: is not named after a test image"
     assert tmp_path.name not in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_white_irises_are_read_rightly_and_noted(submit, judged):
     submit("inverted", np.logical_not)
-    row = judged()["inverted"]
-    assert row.mean.e1 == 0 and "iris white" in row.entry.problems[0]
+    shutil.copy(submit("plain") / "eye_001.png", submit("mixed", np.logical_not))
+    rows = judged()
+    assert rows["inverted"].mean.e1 == 0 and "iris white" in rows["inverted"].entry.problems[0]
+    assert rows["mixed"].mean.e1 == 0.75 and "iris black" in rows["mixed"].entry.problems[0]
 
 
 def test_names_stay_text(made, submit, tmp_path, capsys):

@@ -134,18 +134,7 @@ def _run_baseline(method: str, images: Path, name: str, truth: np.ndarray) -> np
 
 
 def _judge_team(team: Path, folder: Path, names: list[str]) -> Entry:
-    entry = Entry(team.name, "team")
-    files: dict[Path, Path] = {}
-    coding: Coding = "black"
-    try:
-        if not team.is_dir():
-            raise InputError(f"{team}: must be unpacked into a folder")
-        files = pair_files([Path(name) for name in names], pictures_in(team))
-        coding = detect_coding(files.values())
-    except InputError as error:
-        entry.problems.append(f"{error}{'; read as iris black' * bool(files)}")
-    if coding != "black":
-        entry.problems.append(f"the masks are not iris black, and were read as {CODINGS[coding]}")
+    files, coding, remarks = _survey(team, names)
 
     def read(name: str, truth: np.ndarray) -> np.ndarray:
         if not (path := files.get(Path(name))):
@@ -154,11 +143,31 @@ def _judge_team(team: Path, folder: Path, names: list[str]) -> Entry:
         check_same_size(mask, path, truth, Path(name))
         return mask
 
-    _judge_masks(entry, read, folder, names)
+    entry = _judge_masks(Entry(team.name, "team", problems=remarks), read, folder, names)
     # The class reads the report, and has no use for the lecturer's paths.
-    entry.problems[:] = [line.replace(f"{team}{os.sep}", "") for line in entry.problems]
-    entry.problems[:] = [line.replace(f"{team}:", f"{team.name}:") for line in entry.problems]
+    for start in f"{team}{os.sep}", f"{team}: ":
+        entry.problems = [line.replace(start, "") for line in entry.problems]
     return entry
+
+
+def _survey(team: Path, names: list[str]) -> tuple[dict[Path, Path], Coding, list[str]]:
+    """Return a team's files by test name, how to read them, and what is amiss with the folder."""
+    if not team.is_dir():
+        return {}, "black", ["must be unpacked into a folder"]
+    try:
+        pictures = pictures_in(team)
+        files = pair_files([Path(name) for name in names], pictures)
+    except InputError as error:
+        return {}, "black", [str(error)]
+    unpaired = sorted(set(pictures) - set(files.values()))
+    remarks = [f"{path}: is not named after a test image" for path in unpaired]
+    try:
+        coding = detect_coding(files.values())
+    except InputError as error:
+        return files, "black", [f"{error}; all were read as iris black", *remarks]
+    if coding != "black":
+        remarks.insert(0, f"the masks are not iris black, and were read as {CODINGS[coding]}")
+    return files, coding, remarks
 
 
 def _judge_masks(
