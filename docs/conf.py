@@ -13,7 +13,6 @@ from iristeach.course.lab import student_copy
 
 project = "iristeach"
 release = iristeach.__version__
-smartquotes = False  # or --out would get a dash
 extensions = [
     "myst_nb",
     "sphinx.ext.apidoc",
@@ -49,7 +48,7 @@ apidoc_modules = [
     {
         "path": "../iristeach",
         "destination": "docs/api",
-        "exclude_patterns": ["**/__main__.py", "**/checks/lesson*"],
+        "exclude_patterns": ["**/__main__.py", "**/cli.py", "**/commands.py", "**/checks/lesson*"],
         "separate_modules": True,
         "module_first": True,
         "max_depth": 1,
