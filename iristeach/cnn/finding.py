@@ -29,6 +29,12 @@ class Sighting(NamedTuple):
     pose: Pose
 
 
+class Window(Box):
+    """A box that remembers the pose of its eye, which spares `Cnn` a second search."""
+
+    pose: Pose
+
+
 def answers(picture: np.ndarray) -> np.ndarray:
     """Return the finder's (5, rows, columns) output for an RGB picture."""
     down, across = (-side % (2 * CELL) for side in picture.shape[:2])
@@ -51,14 +57,14 @@ def sightings(
         rows, columns = np.nonzero(cells[0] > -4)
         logit, dx, dy, log_r, roll = cells[:, rows, columns]
         x, y = (np.array([columns + dx, rows + dy]) + 0.5) * CELL * scale - 0.5
-        votes.append(np.c_[sigmoid(logit), x, y, np.exp(log_r) * scale, roll])
+        votes.append(np.column_stack([sigmoid(logit), x, y, np.exp(log_r) * scale, roll]))
         side //= 2
     left, found = np.concatenate(votes), []
     while len(left):
         score, x, y, r, _ = left[left[:, 0].argmax()]
         distance = np.hypot(left[:, 1] - x, left[:, 2] - y)
         agree = left[(distance < r) & (np.abs(np.log(left[:, 3] / r)) < 0.5)]
-        pose = np.average(agree[:, 1:], axis=0, weights=agree[:, 0] ** 2)
+        pose = agree[:, 0] ** 2 @ agree[:, 1:] / (agree[:, 0] @ agree[:, 0])
         found.append(Sighting(float(score), Pose(*pose.tolist())))
         left = left[distance > 2.5 * r]
     return found
@@ -109,7 +115,12 @@ def find_poses(image: np.ndarray) -> list[Pose]:
 
 def find_eyes(image: np.ndarray) -> list[Box]:
     """Return a 4:3 window round each eye, open or closed, or the whole of a close-up."""
-    poses = find_poses(image)
-    if len(poses) == 1 and poses[0].r > CLOSE_UP * max(image.shape[:2]):
-        return [Box.whole(image.shape)]
-    return [Box.around(x, y, r / 0.13, 0.75 * r / 0.13, image.shape) for x, y, r, _ in poses]
+    poses, windows = find_poses(image), list[Box]()
+    for x, y, r, roll in poses:
+        if len(poses) == 1 and r > CLOSE_UP * max(image.shape[:2]):
+            window = Window(*Box.whole(image.shape))
+        else:
+            window = Window(*Box.around(x, y, r / 0.13, 0.75 * r / 0.13, image.shape))
+        window.pose = Pose(x - window.x, y - window.y, r, roll)
+        windows.append(window)
+    return windows

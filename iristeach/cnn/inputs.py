@@ -30,7 +30,7 @@ class Pose(NamedTuple):
     def to_patch(self, size: tuple[int, int] = PATCH, radius: float = PATCH_RADIUS) -> np.ndarray:
         """Return the 2x3 matrix that puts the eye upright in the middle of a patch."""
         warp = cv2.getRotationMatrix2D((self.x, self.y), np.degrees(self.roll), radius / self.r)
-        warp[:, 2] += (size[0] - 1) / 2 - self.x, (size[1] - 1) / 2 - self.y
+        warp[:, 2] += (np.array(size) - 1) / 2 - (self.x, self.y)
         return warp
 
 
@@ -39,7 +39,7 @@ def local_contrast(image: np.ndarray) -> np.ndarray:
 
     A face in a dim corner then looks to the finder like one in full light.
     """
-    detail = np.float32(image) - cv2.boxFilter(image, cv2.CV_32F, (31, 31))
+    detail = image.astype(np.float32) - cv2.boxFilter(image, cv2.CV_32F, (31, 31))
     spread = cv2.blur(cv2.cvtColor(np.abs(detail), cv2.COLOR_RGB2GRAY), (31, 31))
     return cv2.divide(detail, cv2.merge([spread + 1.5] * 3))
 
@@ -47,7 +47,9 @@ def local_contrast(image: np.ndarray) -> np.ndarray:
 def standardise(patch: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """Give an RGB patch zero mean and unit spread where ``inside`` is not 0, and 0 elsewhere."""
     mean, spread = cv2.meanStdDev(patch, mask=inside)
-    scaled = cv2.transform(np.float32(patch), np.c_[np.eye(3), -mean] / (spread.mean() + 1))
+    scaled = cv2.transform(
+        patch.astype(np.float32), np.hstack([np.eye(3), -mean]) / (spread.mean() + 1)
+    )
     return cv2.copyTo(scaled, inside)
 
 

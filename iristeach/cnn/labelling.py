@@ -5,9 +5,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from iristeach.cnn.inputs import MAPS, PATCH_RADIUS, VERDICTS, Pose, cut_patch, standardise
-from iristeach.cnn.network import run
+from iristeach.cnn.inputs import MAPS, PATCH, PATCH_RADIUS, VERDICTS, Pose, cut_patch, standardise
+from iristeach.cnn.network import run, sigmoid
 from iristeach.geometry import Box, Circle, Parabola, fit_parabola
+
+POWER = 4
+EXPECTED = Circle((PATCH[0] - 1) / 2, (PATCH[1] - 1) / 2, PATCH_RADIUS)
+RAYS = Circle(0, 0, 1).points(np.arange(32) * np.pi / 16)
 
 
 class Reading(NamedTuple):
@@ -37,6 +41,16 @@ class Reading(NamedTuple):
         """The 2x3 matrix from the patch back to the picture."""
         return cv2.invertAffineTransform(self.pose.to_patch())
 
+    def enlarge(self, log_odds: np.ndarray, box: Box) -> np.ndarray:
+        """Return a map of the patch at each pixel of a box of the picture.
+
+        Log-odds change smoothly across an edge, so interpolating them places the edge to a
+        small part of a patch pixel, where an enlarged mask would show steps.
+        """
+        warp = self.to_image
+        warp[:, 2] -= box[:2]
+        return cv2.warpAffine(log_odds, warp, box[2:], borderValue=-20)
+
 
 def look(image: np.ndarray, pose: Pose) -> Reading:
     """Run the segmenter on the patch at ``pose``."""
@@ -52,11 +66,12 @@ def look_closely(image: np.ndarray, pose: Pose) -> Reading:
     """Look, and look again, up to twice, while the iris is not where the patch expects it."""
     reading = look(image, pose)
     for _ in range(2):
-        x, y, r, roll = reading.pose
-        limbus = circle(reading, "whole iris")
-        if not limbus or max(np.hypot(limbus.x - x, limbus.y - y), abs(limbus.r - r)) < 0.2 * r:
+        iris = blob_circle(reading, "whole iris")
+        if not iris or np.abs(np.subtract(iris, EXPECTED)).max() < 0.2 * PATCH_RADIUS:
             break
-        reading = look(image, Pose(limbus.x, limbus.y, np.clip(limbus.r, r / 1.4, r * 1.4), roll))
+        x, y = reading.to_image @ (iris.x, iris.y, 1)
+        zoom = np.clip(iris.r / PATCH_RADIUS, 0.7, 1.4)
+        reading = look(image, Pose(x, y, zoom * reading.pose.r, pose.roll))
     return reading
 
 
@@ -72,14 +87,32 @@ def largest_blob(mask: np.ndarray) -> np.ndarray:
     return parts == np.bincount(parts[mask]).argmax() if count > 2 else mask
 
 
-def circle(reading: Reading, name: str) -> Circle | None:
-    """Return the circle in the picture with the centre and area of a map's largest blob."""
+def blob_circle(reading: Reading, name: str) -> Circle | None:
+    """Return the circle in the patch with the centre and area of a map's largest blob."""
     blob = cv2.moments(largest_blob(reading.maps[name] > 0).view(np.uint8))
-    if blob["m00"] < 4:
+    if (area := blob["m00"]) < 4:
         return None
-    x, y = reading.to_image @ (blob["m10"], blob["m01"], blob["m00"]) / blob["m00"]
-    r = np.sqrt(blob["m00"] / np.pi) * reading.pose.r / PATCH_RADIUS
-    return Circle(float(x), float(y), float(r))
+    return Circle(blob["m10"] / area, blob["m01"] / area, (area / np.pi) ** 0.5)
+
+
+def circle(reading: Reading, name: str) -> Circle | None:
+    """Fit a circle in the picture to the edge of the "whole iris" or the "whole pupil".
+
+    Behind a lid or a reflection the edge is only a guess, and the log-odds fall gently there.
+    So each point of the edge counts by how steeply they fall.
+    """
+    if (rough := blob_circle(reading, name)) is None:
+        return None
+    radii = rough.r * np.linspace(0.5, 1.5, 25, dtype=np.float32)
+    points = rough[:2] + RAYS[:, None] * radii[:, None]
+    rays = cv2.remap(reading.maps[name], points.astype(np.float32), None, cv2.INTER_LINEAR)
+    probability = sigmoid(rays)
+    reach = radii[0] + (probability.sum(axis=1) - 0.5) * (radii[1] - radii[0])
+    weights = (1 / (0.2 + (probability * (1 - probability)).sum(axis=1))) ** POWER
+    design = np.column_stack([RAYS, np.ones(len(RAYS))])
+    dx, dy, r = np.linalg.lstsq(design * weights[:, None], reach * weights)[0]
+    x, y = reading.to_image @ (rough.x + dx, rough.y + dy, 1)
+    return Circle(float(x), float(y), float(r * reading.pose.r / PATCH_RADIUS))
 
 
 def lids(reading: Reading) -> tuple[Parabola | None, Parabola | None]:
@@ -93,15 +126,5 @@ def lids(reading: Reading) -> tuple[Parabola | None, Parabola | None]:
     if len(x) < 5 or abs(reading.pose.roll) > np.radians(55):
         return None, None
     top, bottom = gap[:, x].argmax(axis=0) - 0.5, len(gap) - gap[::-1, x].argmax(axis=0) - 0.5
-    upper, lower = (np.c_[x, y, np.ones(len(x))] @ reading.to_image.T for y in (top, bottom))
+    upper, lower = cv2.transform(np.dstack([(x, x), (top, bottom)]), reading.to_image)
     return fit_parabola(upper), fit_parabola(lower)
-
-
-def enlarge(reading: Reading, name: str, box: Box) -> np.ndarray:
-    """Return a map's log-odds at each pixel of a box of the picture.
-
-    Log-odds change smoothly across an edge, so interpolating them places the edge to a small
-    part of a patch pixel, where an enlarged mask would show steps.
-    """
-    warp = reading.to_image - np.c_[np.zeros((2, 2)), box[:2]]
-    return cv2.warpAffine(reading.maps[name], warp, box[2:], borderValue=-20)

@@ -6,6 +6,7 @@ import numpy as np
 
 from iristeach import drawing
 from iristeach.cnn import finding, labelling
+from iristeach.cnn.inputs import Pose
 from iristeach.cnn.network import sigmoid
 from iristeach.data.sample import Label
 from iristeach.flow import Flow, stage
@@ -20,6 +21,7 @@ COLOURS = {
     Label.REFLECTION: drawing.YELLOW,
     Label.LASH: drawing.RED,
 }
+OCCLUDERS = {Label.PUPIL: "whole pupil", Label.LASH: "lash", Label.REFLECTION: "reflection"}
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,18 @@ class Cnn(Flow[CnnParameters]):
         return min(max(box.width, box.height), 2400)
 
     @stage
+    def pose(self) -> Pose | None:
+        """Where the finder sees the eye, or None."""
+        if isinstance(self.box, finding.Window):
+            x, y, r, roll = self.box.pose
+            return Pose(*Circle(x, y, r).moved(1 / self.scale), roll)
+        return next(iter(finding.find_poses(self.image)), None)
+
+    @stage
     def reading(self) -> labelling.Reading | None:
-        """The segmenter's output at the likeliest place, or None if there is no eye."""
-        for _, pose in finding.sightings(self.image, finding.GLANCE)[:2]:
-            reading = labelling.look_closely(self.image, pose)
-            if reading.verdict["no eye"] < 0.5:
-                return reading
-        poses = finding.find_poses(self.image)
-        return labelling.look_closely(self.image, poses[0]) if poses else None
+        """The segmenter's output, or None if there is no eye."""
+        reading = labelling.look_closely(self.image, self.pose) if self.pose else None
+        return reading if reading and reading.verdict["no eye"] < 0.9 else None
 
     @stage
     def limbus(self) -> Circle | None:
@@ -86,29 +92,27 @@ class Cnn(Flow[CnnParameters]):
         x, y, r = self.limbus
         box = Box.around(x, y, 2.8 * r, 2.8 * r, self.image.shape)
         mask, disc = np.zeros((2, *self.image.shape[:2]), bool)
-        inside = labelling.enlarge(self.reading, "disc", box) > log_odds(self.p.confidence)
+        maps, enlarge = self.reading.maps, self.reading.enlarge
+        inside = enlarge(maps["disc"], box) > log_odds(self.p.confidence)
         disc[box.slices] = labelling.largest_blob(inside)
-        mask[box.slices] = disc[box.slices] & ~np.any([*self._occluders(box).values()], axis=0)
+        hidden = np.maximum.reduce([maps[name] for name in OCCLUDERS.values()])
+        mask[box.slices] = disc[box.slices] & (enlarge(hidden, box) <= log_odds(self.p.occlusion))
         pupil = labelling.circle(self.reading, "whole pupil")
         return Eye(Status.OK, mask, disc, self.limbus, pupil, *labelling.lids(self.reading))
-
-    def _occluders(self, box: Box) -> dict[Label, np.ndarray]:
-        assert self.reading
-        names = {Label.PUPIL: "whole pupil", Label.LASH: "lash", Label.REFLECTION: "reflection"}
-        return {
-            label: labelling.enlarge(self.reading, name, box) > log_odds(self.p.occlusion)
-            for label, name in names.items()
-        }
 
     @stage
     def labels(self) -> np.ndarray:
         """A `Label` for each pixel of ``image``: all skin unless the status is OK."""
         labels, box = np.zeros(self.image.shape[:2], np.uint8), Box.whole(self.image.shape)
         if self.reading and self.status == Status.OK:
-            labels[labelling.enlarge(self.reading, "opening", box) > 0] = Label.SCLERA
-            labels[self.eye.disc] = Label.IRIS
-            for label, where in self._occluders(box).items():
-                labels[where & self.eye.disc if label == Label.PUPIL else where] = label
+            maps, enlarge = self.reading.maps, self.reading.enlarge
+            labels[enlarge(maps["opening"], box) > 0] = Label.SCLERA
+            likeliest = np.argmax([enlarge(maps[name], box) for name in OCCLUDERS.values()], axis=0)
+            for label in (Label.LASH, Label.REFLECTION):
+                labels[enlarge(maps[OCCLUDERS[label]], box) > log_odds(self.p.occlusion)] = label
+            hidden = self.eye.disc & (labels < Label.REFLECTION)
+            labels[hidden] = np.array(list(OCCLUDERS))[likeliest[hidden]]
+            labels[self.eye.mask] = Label.IRIS
         return labels
 
     def pictures(self) -> dict[str, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Training of the two networks of the `cnn` method. See docs/cnn.md."""
