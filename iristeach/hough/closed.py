@@ -1,4 +1,4 @@
-"""Closed-eye determination (Li et al., section 4.1)."""
+"""Closed-eye determination (Li et al., section 4.1), on a uint8 picture about 128 pixels long."""
 
 import cv2
 import numpy as np
@@ -7,42 +7,46 @@ from iristeach.geometry import fit_parabola
 
 
 def lash_mask(grey: np.ndarray) -> np.ndarray:
-    """Return the dilated boolean picture of the darkest level lines in a uint8 grey picture.
+    """Return the dilated boolean picture of the darkest level lines.
 
     Lashes seldom make a histogram peak of their own, so the threshold is put on how much darker
     a pixel is than the skin above and below it.
     """
-    darkness = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((15, 1), np.uint8))
-    dark = darkness > 0.4 * np.percentile(darkness, 99.5)
+    darkness = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((21, 1), np.uint8))
+    dark = darkness > np.percentile(darkness, 99.5) / 3
     return cv2.dilate(dark.astype(np.uint8), np.ones((1, 3), np.uint8)) > 0
 
 
 def lash_line(lashes: np.ndarray) -> np.ndarray:
     """Return the upper part of the longest contour, as (n, 2) points x, y, one per column.
 
-    A brow can be longer than the lashes, so of contours nearly as long the lowest is taken.
+    A brow or a spectacle frame can be longer than the lashes, so length counts for less towards
+    the top and the bottom of the picture.
     """
     count, parts, boxes, centres = cv2.connectedComponentsWithStats(lashes.astype(np.uint8))
     if count == 1:
         return np.empty((0, 2))
-    lengths = boxes[1:, cv2.CC_STAT_WIDTH]
-    part = parts == 1 + np.where(lengths >= 0.6 * lengths.max(), centres[1:, 1], -1).argmax()
+    central = np.exp(-(((centres[1:, 1] / len(lashes) - 0.55) / 0.2) ** 2))
+    part = parts == 1 + (boxes[1:, cv2.CC_STAT_WIDTH] * central).argmax()
     x = np.flatnonzero(part.any(axis=0))
     return np.c_[x, part[:, x].argmax(axis=0)].astype(float)
 
 
-def is_closed(line: np.ndarray, shortest: float, eps_flat: float) -> bool:
-    """Whether a `lash_line` is long and level, and its parabola does not open downwards.
+def arch(line: np.ndarray) -> float:
+    """Return how far a line's parabola rises over its ends, in lengths. If it sags, negative."""
+    return fit_parabola(line).a * len(line) / 4
 
-    Parameters
-    ----------
-    line : (n, 2) float
-    shortest : float
-        The least length, in pixels.
-    eps_flat : float
-        The greatest height of the parabola's arch over its length. A sagging line's is negative.
+
+def is_closed(line: np.ndarray, grey: np.ndarray, eps_flat: float) -> bool:
+    """Whether a `lash_line` is long and roughly level, with an `arch` of ``eps_flat`` at most.
+
+    The lower lashes of an open eye pass that test too, but they have a dark iris above them. So
+    nearly all that lies just above the line must be lighter than it.
     """
-    if len(line) < max(shortest, 3):
+    if len(line) < max(grey.shape) / 4:
         return False
-    lid = fit_parabola(line)
-    return lid.a * len(line) / 4 <= eps_flat and abs(lid.slope) < 0.45
+    x, y = line.astype(int).T
+    lashes = grey[np.minimum(y + np.arange(4)[:, None], len(grey) - 1), x].min(axis=0)
+    above = grey[np.maximum(y - np.arange(2, len(x) // 5 + 3)[:, None], 0), x]
+    plain_lid = bool(np.mean(above < np.median(lashes)) <= 0.02)
+    return plain_lid and arch(line) <= eps_flat and abs(fit_parabola(line).slope) < 0.45

@@ -16,7 +16,8 @@ def even_grey(image: np.ndarray) -> np.ndarray:
     some = smooth[2::5, 2::5]
     dark, skin = np.percentile(some, [0.3, 50]).tolist()
     roughness = float(np.median(np.abs(np.diff(some))))
-    unit = max(skin - dark, 15 * roughness, 5)  # or mere noise or texture would pass for edges
+    unit = max(skin - dark, 5)
+    unit *= max(18 * roughness / unit, 1) ** 3  # skin is smooth: mere noise must not pass for edges
     return np.log1p(np.maximum(smooth - dark, 0) / (1.5 * unit)) / float(np.log1p(1 / 1.5))
 
 

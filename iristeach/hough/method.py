@@ -98,9 +98,7 @@ class Hough(Flow[HoughParameters]):
     @stage
     def lash_line(self) -> np.ndarray:
         """The upper side of the longest dark line in the small picture (4.1)."""
-        return closed.lash_line(
-            self._in_coarse_region(closed.lash_mask(self.small)[self.coarse.slices])
-        )
+        return closed.lash_line(closed.lash_mask(self.small))
 
     @stage
     def skin(self) -> np.ndarray:
@@ -130,7 +128,7 @@ class Hough(Flow[HoughParameters]):
         """The way through figure 1: "A", "closed", "B", or "A after B" if B did no better."""
         if self.a.best.score >= self.p.eps_iris:
             return "A"
-        if closed.is_closed(self.lash_line, SMALL / 4, self.p.eps_flat):
+        if closed.is_closed(self.lash_line, self.small, self.p.eps_flat):
             return "closed"
         better = self.b.best.score > self.a.best.score and self.skin_in_b <= self.p.max_skin
         return "B" if better else "A after B"

@@ -7,7 +7,6 @@ from typing import Any
 
 from iristeach.parameters import Parameters, parameter
 
-FORMAT = 1
 FILE = Path(__file__).with_name("calibration.json")
 CALIBRATION = json.loads(FILE.read_text(encoding="utf-8"))
 
@@ -28,7 +27,7 @@ class HoughParameters(Parameters):
     r_min: float = parameter(28.0, 12, 60, "least radius of the limbus (px)")
     r_max: float = parameter(105.0, 60, 150, "greatest radius of the limbus (px)")
     eps_iris: float = _calibrated("eps_iris", 0, 1.5, "score that algorithm A needs", "ε_iris")
-    eps_flat: float = _calibrated("eps_flat", -0.2, 0.2, "greatest arch of a closed lid (lengths)")
+    eps_flat: float = parameter(0.01, -0.2, 0.2, "greatest arch of a closed lid (its lengths)")
     eps_skin: float = _calibrated("eps_skin", 0.02, 20, "likelihood ratio for skin", "ε_skin")
     max_skin: float = _calibrated("max_skin", 0, 1, "share of skin allowed in algorithm B's circle")
     eps_eye: float = parameter(0.25, 0, 1, "score below which there is no eye")
