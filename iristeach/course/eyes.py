@@ -77,13 +77,13 @@ def portrait(name: str = "brown") -> Sample:
         image, landmarks = photograph.image(), photograph.landmarks()
         left, right = (crops.labelled(image, landmarks, side, photograph) for side in crops.SIDES)
         labels, disc = left.labels | right.labels, left.disc | right.disc
-        return Sample(name, image, labels, disc, exact=False, credit=photograph.credit)
+        return Sample("portrait", image, labels, disc, exact=False, credit=photograph.credit)
     half = render(replace(REAL[name][1], radius=20.0, x=55.0, y=-20.0), size=(320, 640))
     image, labels, disc = (np.hstack([a, a[:, ::-1]]) for a in (half.image, half.labels, half.disc))
     cv2.ellipse(image, (320, 490), (62, 16), 0, 0, 360, (140, 75, 70), -1, cv2.LINE_AA)  # a mouth
     head = cv2.ellipse(np.zeros_like(image), (320, 320), (225, 300), 0, 0, 360, (1, 1, 1), -1)
     image = np.where(head, image, np.uint8(225))
-    return Sample(name, image, labels, disc, exact=True, credit=half.credit)
+    return Sample("portrait", image, labels, disc, exact=True, credit=half.credit)
 
 
 @cache
