@@ -22,6 +22,12 @@ display(ipywidgets.FileUpload())
 plots.table(["mask"], [["empty"]])
 Explorer(lambda eye: [plots.picture(eye, "An eye")], eyes=["synthetic"])
 """
+HOME = b"""# Home
+[whole](../notebooks/01.ipynb#lesson) [broken](nowhere.md) [broken](../notebooks/01.ipynb#nothing)
+```{toctree}
+/notebooks/01
+```
+"""
 EXERCISE = "def answer():\n    ### BEGIN SOLUTION\n    return 1729\n    ### END SOLUTION"
 
 
@@ -37,14 +43,13 @@ def test_lessons_are_still_and_self_contained_and_broken_links_fail(tmp_path):
     lesson.metadata.kernelspec = KERNEL
     nbformat.write(lesson, tmp_path / "notebooks/01.ipynb")
 
-    def build(links):
-        contents = "```{toctree}\n/notebooks/01\n```"
-        (tmp_path / "docs/index.md").write_text(f"# Home\n{links}\n{contents}", encoding="utf-8")
-        command = sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", "docs", "-W"
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    (tmp_path / "docs/index.md").write_bytes(HOME)
+    command = sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", "docs", "-W"
+    build = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
 
-    whole = build("[a](../notebooks/01.ipynb#lesson)")
-    assert whole.returncode == 0, whole.stderr
+    assert build.returncode != 0
+    no_page, no_heading = re.findall(rb"WARNING: .*", build.stderr)
+    assert b"nowhere" in no_page and b"nothing" in no_heading
     path = tmp_path / "site/html/notebooks/01.html"
     page = path.read_text("utf-8")
     loaded = re.findall(r'(?:src|stylesheet"[^>]* href)="(?!data:)([^"?]+)', page)
@@ -52,7 +57,3 @@ def test_lessons_are_still_and_self_contained_and_broken_links_fail(tmp_path):
     assert any("mathjax" in address for address in loaded)
     assert "<img" in page and "<table" in page and "widget-view" not in page
     assert "1729" in page.partition("<summary>Solution")[2]
-
-    broken = build("[a](nowhere.md) [b](../notebooks/01.ipynb#nothing)")
-    assert broken.returncode != 0
-    assert b"nowhere" in broken.stderr and b"nothing" in broken.stderr

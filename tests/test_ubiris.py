@@ -1,6 +1,9 @@
 """The instructor's route for UBIRIS.v2, on a synthetic folder with its layout."""
 
 import csv
+import re
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,3 +63,24 @@ def test_evaluate_gives_the_nice_measures(tmp_path):
         assert float(row["e1"]) == pytest.approx(np.mean(mask != iris), abs=1e-6)
         assert float(row["e2"]) == pytest.approx(e2, abs=1e-6)
     assert np.median([float(row["iou"]) for row in rows]) > 0.5
+
+
+def test_the_split_of_tan_and_kumar_is_rerun(tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    import tan_kumar
+
+    lay_out(tmp_path, NAMES)
+    experiment, split = tan_kumar.experiment, []
+
+    def in_small(training, validation, tests):
+        split.extend([eye.name for eye in part] for part in (training, validation, *tests.values()))
+        experiment(training[::4], validation[:2], tests)
+
+    monkeypatch.setattr(tan_kumar, "experiment", in_small)
+    monkeypatch.setattr(tan_kumar, "train", partial(tan_kumar.train, iris_pixels=1000))
+    monkeypatch.setattr(tan_kumar, "RETRAINED", {})
+    monkeypatch.setattr("sys.argv", ["tan_kumar.py", "--folder", str(tmp_path)])
+    tan_kumar.main()
+    assert split == [NAMES[:41], NAMES[41:96], NAMES[96:]]
+    iou = re.search(r"the whole method\W+([\d.]+)", capsys.readouterr().out)[1]
+    assert float(iou) > 0.5
