@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 BOOK = "window.jupyterapp.shell.currentWidget.content"
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-LAB = "import sys, pathlib, iristeach.course.lab as L; L.open_lab(pathlib.Path('.'), sys.argv[1:])"
+LAB = sys.executable, "-m", "iristeach", "lab", ".", "--"
 
 # Notes the time from each key press until the next picture has been decoded, in milliseconds.
 STOPWATCH = """
@@ -49,7 +49,7 @@ def jupyterlab(folder: Path) -> Iterator[Page]:
     private = {
         f"JUPYTER_{name}_DIR": str(folder / ".jupyter") for name in ("CONFIG", "DATA", "RUNTIME")
     }
-    command = [sys.executable, "-c", LAB, *options.split(), "--expose-app-in-browser"]
+    command = [*LAB, *options.split(), "--expose-app-in-browser"]
     environment = os.environ | private | {"JUPYTER_TOKEN": token, "PYTHONWARNINGS": ""}
     direct = build_opener(ProxyHandler({}))
     with (

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import subprocess
-import sys
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -46,27 +44,24 @@ def write_copies(folder: Path) -> list[Path]:
 
 
 def open_lab(folder: Path, jupyter_args: list[str]) -> int:
-    """Write the student copies, run JupyterLab on them until it stops, and return its status."""
+    """Write the student copies, and run JupyterLab on them until it stops."""
     first = write_copies(folder)[0]
-    print(
-        f"Your lessons are in {folder.resolve()}. Delete one to get a fresh copy next time.",
-        flush=True,
+    print(f"Your lessons are in {folder.resolve()}. Delete one to get a fresh copy.", flush=True)
+    # This Python's kernel must come before any other of its name that the user has installed.
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={folder.resolve()}",
+            f"--LabApp.default_url=/lab/tree/{first.name}",
+            # The usual 10 MB would drop the connection when a large photograph is uploaded.
+            "--ServerApp.tornado_settings={'websocket_max_message_size': 200_000_000}",
+            # No looking for news, updates or extensions on the network.
+            "--LabApp.news_url=None",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            *jupyter_args,
+        ]
     )
-    command = [
-        *(sys.executable, "-m", "jupyterlab"),
-        f"--ServerApp.root_dir={folder.resolve()}",
-        f"--LabApp.default_url=/lab/tree/{first.name}",
-        # The usual limit of 10 MB would drop the connection when a large photograph is uploaded.
-        "--ServerApp.tornado_settings={'websocket_max_message_size': 200_000_000}",
-        # No looking for news, updates or extensions on the network.
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-        *jupyter_args,
-    ]
-    with subprocess.Popen(command) as server:
-        while True:
-            try:
-                return server.wait()
-            except KeyboardInterrupt:  # JupyterLab gets it too, and asks whether to stop
-                continue
+    return 0
