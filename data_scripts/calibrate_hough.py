@@ -4,7 +4,7 @@
 
 It uses the train and dev people and synthetic eyes, every second one degraded. The skin
 histograms are counted on the train eyes, and ε_skin is chosen on the dev eyes' ROC curve.
-ε_iris lets 98% of closed eyes reach the closed-eye test. Each other threshold is swept, with the
+ε_iris lets 99% of closed eyes reach the closed-eye test. Each other threshold is swept, with the
 rest at `START`, for the best mean IoU.
 """
 
@@ -30,12 +30,12 @@ from iristeach.metrics import score
 GRID: dict[str, list[Any]] = {
     "d": [1, 2, 3],
     "eps": [8.0, 12.0, 18.0],
-    "max_skin": [0.3, 0.5, 0.7],
-    "eps_gradient": [0.08, 0.15, 0.3, 0.6],
+    "max_skin": [0.5, 0.7, 0.9],
+    "eps_gradient": [0.05, 0.15, 0.3, 0.6],
     "eps_distance": [0.08, 0.12, 0.18, 0.25],
     "eps_support": [0.1, 0.2, 0.35, 0.5],
 }
-START = {name: values[1] for name, values in GRID.items()}
+START = {name: values[1] for name, values in GRID.items()} | {"d": 1}
 
 
 def open_eyes(split: str) -> Iterator[Sample]:
@@ -94,7 +94,7 @@ def main() -> None:
     closed = [Hough(eye.image, **START).a.best.score for eye in synthetic.closed_eyes("train", 300)]
     thresholds = {
         "eps_skin": skin_threshold(Recalibrated.skin_ratios, skin_histograms(dev)),
-        "eps_iris": round(float(np.percentile(closed, 98)), 2),
+        "eps_iris": round(float(np.percentile(closed, 99)), 2),
     }
     thresholds |= sweep(Recalibrated, train + dev, thresholds)
     print(thresholds)

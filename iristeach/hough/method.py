@@ -185,14 +185,19 @@ class Hough(Flow[HoughParameters]):
         return self.limbus.mask(shape) & between_lids(shape, self.upper_lid, self.lower_lid)
 
     @stage
+    def glare(self) -> np.ndarray:
+        """How much each pixel of the iris outshines its surroundings."""
+        return pupil.glare(self.image[..., 2], self.limbus)
+
+    @stage
     def highlight_cut(self) -> int:
-        """The blue level above which a pixel of the disc is a highlight (6)."""
-        return pupil.highlight_threshold(self.image[..., 2][self.disc], self.p.highlight_contrast)
+        """The glare above which a pixel of the disc is a highlight (6)."""
+        return pupil.highlight_threshold(self.glare[self.disc], self.p.highlight_contrast)
 
     @stage
     def highlights(self) -> np.ndarray:
         """True on the specular highlights (6)."""
-        return self.disc & (self.image[..., 2] > self.highlight_cut)
+        return self.disc & (self.glare > self.highlight_cut)
 
     @stage
     def pupil(self) -> Circle:

@@ -40,4 +40,4 @@ class HoughParameters(Parameters):
     pupil_max: float = parameter(
         2 / 3, 0.4, 0.8, "greatest radius of the pupil (iris radii)", source="paper"
     )
-    highlight_contrast: float = parameter(0.7, 0, 4, "how far a highlight outshines the iris")
+    highlight_contrast: float = parameter(1.9, 0.5, 10, "least glare over that of the iris")

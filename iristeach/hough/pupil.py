@@ -8,25 +8,37 @@ from iristeach.histograms import histogram, peaks, valleys
 from iristeach.hough.greys import sample
 
 
-def highlight_threshold(greys: np.ndarray, contrast: float) -> int:
-    """Return the grey level above which pixels of the visible disc are highlights (section 6).
+def glare(blue: np.ndarray, limbus: Circle) -> np.ndarray:
+    """Return, as uint8, by how much each pixel of the iris outshines its surroundings.
+
+    A dim highlight on the pupil is darker than a light iris, so plain grey cannot tell them apart.
+    """
+    box = Box.around(limbus.x, limbus.y, 3 * limbus.r, 3 * limbus.r, blue.shape)
+    smooth = cv2.blur(blue[box.slices], (3, 3))
+    excess = np.zeros_like(blue)
+    excess[box.slices] = cv2.subtract(smooth, _opened(smooth, 0.7 * limbus.r))
+    return excess
+
+
+def highlight_threshold(glares: np.ndarray, contrast: float) -> int:
+    """Return the level of `glare` above which pixels of the disc are highlights (section 6).
 
     The paper takes the valley left of the filtered histogram's rightmost peak. In an eye with no
-    highlight that peak is the iris, and a blurred highlight has several. So this takes the first
-    valley that is clearly brighter than the iris, or 255 if there is none.
+    highlight that peak is the iris, and a blurred highlight has many peaks or none. So this takes
+    the first valley that is clear of the iris's own texture, and goes no more than a fifth beyond.
 
     Parameters
     ----------
-    greys : (n,) uint8
+    glares : (n,) uint8
     contrast : float
-        How much brighter, as a multiple of the iris's own range of greys.
+        How far clear, as a multiple of the texture's glare.
     """
-    if not greys.size:
+    if not glares.size:
         return 255
-    counts = histogram(greys, 64, 1)
-    cuts = 4 * valleys(counts, peaks(counts))
-    dark, light = np.percentile(greys, [1, 70])
-    return int(cuts[cuts > light + contrast * (light - dark + 25)].min(initial=255))
+    counts = histogram(glares, sigma=1.5)
+    cuts = valleys(counts, peaks(counts))
+    clear = contrast * (np.percentile(glares, 70) + 8)
+    return int(cuts[cuts > clear].min(initial=min(int(1.2 * clear), 255)))
 
 
 def find_pupil(
@@ -47,7 +59,7 @@ def find_pupil(
         The least and the greatest radius, over the limbus's.
     """
     box = Box.around(limbus.x, limbus.y, 2 * limbus.r, 2 * limbus.r, red.shape)
-    smooth = cv2.GaussianBlur(red[box.slices].astype(np.float32), (0, 0), 0.025 * limbus.r + 0.01)
+    smooth = _opened(cv2.blur(red[box.slices].astype(np.float32), (3, 3)), 0.25 * limbus.r)
     clear = cv2.erode(usable[box.slices].astype(np.uint8), np.ones((5, 5), np.uint8))
     logs = np.where(clear, np.log(smooth + 15), np.float32("nan"))
 
@@ -60,6 +72,11 @@ def find_pupil(
     steps, radii = rings[:, 4:] - rings[:, :-4], radii[2:-2]
     total = np.nansum(np.copysign(np.abs(steps) ** 0.7, steps), axis=2)
     values = total / (np.isfinite(steps).sum(axis=2) + 6)  # a short arc proves little
-    values -= (dx**2 + dy**2)[:, 0] + 0.6 * (radii - 0.35) ** 2
+    values -= 2 * (dx**2 + dy**2)[:, 0] + (radii - 0.38) ** 2
     i, j = np.unravel_index(values.argmax(), values.shape)
     return Circle(limbus.x + r * dx[i].item(), limbus.y + r * dy[i].item(), r * radii[j].item())
+
+
+def _opened(grey: np.ndarray, size: float) -> np.ndarray:
+    """Remove the bright spots that are smaller than ``size`` pixels."""
+    return cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((int(size) | 1,) * 2, np.uint8))
