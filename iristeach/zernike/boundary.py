@@ -133,14 +133,24 @@ def refine_boundary(edges: np.ndarray, contrast: np.ndarray, circle: Circle) -> 
     return Boundary(circle, circle.r + cubic @ fit_radii(cubic, edgels, circle.r), edgels)
 
 
-def evidence(red: np.ndarray, sclera: np.ndarray, disc: np.ndarray, limbus: Circle) -> float:
+def evidence(red: np.ndarray, sclera: np.ndarray, iris: np.ndarray, limbus: Circle) -> float:
     """Say how much an outline looks like an open eye's: near 0.3 for a clear one, 0 for none.
 
-    It is the mean brightening across the limbus, where the lids leave it in view, times the
-    ``sclera`` score beside it. The paper has no such test, and finds an iris in every picture.
+    The paper has no such test, and finds an iris in every picture. This is the product of the
+    brightening across the limbus, the sclera beside it, and how well iris fills it.
+
+    Parameters
+    ----------
+    red, sclera : (h, w) float32
+        The stretched red channel, and the sclera classifier's scores.
+    iris : (h, w) float32
+        The iris classifier's scores inside the visible disc, and 0 outside it.
+    limbus : Circle
     """
     x, y, r = limbus
     inside, outside = polar(red, x, y, (0.85 * r, 1.15 * r))
-    visible = polar(disc.astype(np.uint8), x, y, 0.9 * r)[0]
+    visible = polar(iris, x, y, 0.9 * r)[0] > 0
+    brightening = np.average((outside - inside) * visible, weights=TRUST)
     beside = np.sort(polar(sclera, x, y, 1.25 * r)[0])[-12:].mean()
-    return float(np.average((outside - inside) * visible, weights=TRUST) * beside)
+    filling = iris.sum() / (np.pi * max(r, 35) ** 2)  # a tiny circle fits among any lashes
+    return float(brightening * beside * filling)

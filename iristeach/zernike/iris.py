@@ -49,20 +49,30 @@ def iris_features(rgb: np.ndarray, sclera: np.ndarray) -> np.ndarray:
     return np.dstack([*coordinates(rgb.shape), red, *moments, np.sqrt(shares)])
 
 
-def iris_region(scores: np.ndarray, threshold: float, shape: tuple[int, ...]) -> np.ndarray:
+def iris_region(
+    scores: np.ndarray, sclera: np.ndarray, threshold: float, shape: tuple[int, ...]
+) -> np.ndarray:
     """Return the most convincing patch of scores above ``threshold``, as a mask of ``shape``.
 
-    Thin strands, such as lashes, are cut off and holes, such as reflections, are filled.
+    Holes, such as reflections, are filled. Strands that are much thinner than the thickest
+    patch, such as the line of the lashes, are cut off. In the choice between patches, pixels
+    that surely are ``sclera`` have no say.
     """
     smooth = cv2.GaussianBlur(scores, (0, 0), 1)
-    rounded = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 3))
-    smooth = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, rounded)
-    count, patches = cv2.connectedComponents((smooth > threshold).astype(np.uint8))
-    region = np.zeros(shape[:2], np.uint8)
-    if count > 1:
-        best = 1 + np.bincount(patches.ravel(), smooth.ravel() ** 4)[1:].argmax()
-        alone = np.where((patches == best) | (patches == 0), smooth, 0)
-        above = (cv2.resize(alone, shape[1::-1]) > threshold).astype(np.uint8)
-        outlines, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        cv2.drawContours(region, outlines, -1, 1, cv2.FILLED)
-    return region > 0
+    above = _filled(smooth > threshold)
+    depth = cv2.distanceTransform(np.pad(above, 1), cv2.DIST_L2, 3).max()
+    width = 2 * max(int(0.55 * depth), 1) + 1
+    probe = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+    count, patches = cv2.connectedComponents(cv2.morphologyEx(above, cv2.MORPH_OPEN, probe))
+    if count == 1:
+        return np.zeros(shape[:2], bool)
+    conviction = smooth**4 * (1 - sclera**8)
+    best = 1 + np.bincount(patches.ravel(), conviction.ravel())[1:].argmax()
+    soft = cv2.GaussianBlur((patches == best).astype(np.float32), (0, 0), 0.7)
+    return cv2.resize(soft, shape[1::-1]) > 0.5
+
+
+def _filled(mask: np.ndarray) -> np.ndarray:
+    picture = mask.astype(np.uint8)
+    outlines, _ = cv2.findContours(picture, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(picture, outlines, -1, 1, cv2.FILLED)

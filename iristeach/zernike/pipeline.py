@@ -23,7 +23,7 @@ class ZernikeParameters(Parameters):
     threshold: float = parameter(0.4, 0.05, 0.95, "score above which a pixel is iris")
     min_edge: int = parameter(15, 0, 300, "shortest edge that is kept (px)")
     lid_tolerance: float = parameter(0.06, 0.01, 0.5, "how far a lid's points may stray (radii)")
-    min_evidence: float = parameter(0.06, 0.0, 0.5, "least evidence of an open eye")
+    min_evidence: float = parameter(0.03, 0.0, 0.5, "least evidence of an open eye")
     tau: float = parameter(0.06, 0.0, 0.5, "step in G at which reflections end", "τ", "paper")
     alpha: float = parameter(0.4, 0.0, 1.0, "weight of the pupil's threshold", "α", "paper")
     lash_band: float = parameter(0.3, 0.0, 1.0, "depth of the lash band (radii)", "dist", "paper")
@@ -75,7 +75,9 @@ class Zernike(Flow[ZernikeParameters]):
     @stage
     def region(self) -> np.ndarray:
         """The classified iris, at full size. The later stages need it not to be empty."""
-        return iris.iris_region(self.iris_scores, self.p.threshold, self.image.shape)
+        return iris.iris_region(
+            self.iris_scores, self.sclera_scores, self.p.threshold, self.image.shape
+        )
 
     # Post-classification (section 2.3), at full size.
 
@@ -134,8 +136,8 @@ class Zernike(Flow[ZernikeParameters]):
         """How much the disc looks like an iris; 0 if the classifier found none."""
         if not (self.region.any() and self.disc.any()):
             return 0.0
-        sclera = self._enlarged(self.sclera_scores)
-        return boundary.evidence(self.red, sclera, self.disc, self.limbus)
+        sclera, inside = self._enlarged(self.sclera_scores), self._enlarged(self.iris_scores)
+        return boundary.evidence(self.red, sclera, inside * self.disc, self.limbus)
 
     @stage
     def status(self) -> Status:

@@ -11,7 +11,7 @@ from iristeach.data.sample import Label, Sample
 from iristeach.errors import InputError
 from iristeach.geometry import Box, Circle
 from iristeach.images import resize, resize_mask
-from iristeach.zernike.colour import balance
+from iristeach.zernike import colour
 
 
 class Truth(NamedTuple):
@@ -59,7 +59,7 @@ def examples(sample: Sample, rng: np.random.Generator) -> tuple[Example, Example
 
 
 def _example(image: np.ndarray, *masks: np.ndarray) -> Example:
-    rgb = balance(image)
+    rgb = colour.balance(image)
     sclera, iris, disc = (resize_mask(mask, rgb.shape[1], rgb.shape[0]) for mask in masks)
     return Example(rgb, Truth(sclera, ~_grown(sclera, 1)), Truth(iris, ~_grown(disc, 1)))
 

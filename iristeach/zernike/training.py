@@ -14,9 +14,8 @@ from iristeach.data import crops, synthetic
 from iristeach.data.folders import read_folder
 from iristeach.data.sample import Sample
 from iristeach.errors import InputError
+from iristeach.zernike import colour, iris
 from iristeach.zernike.classifiers import LinearSvm, RbfSvm, logistic
-from iristeach.zernike.colour import is_grey, sclera_features
-from iristeach.zernike.iris import iris_features
 from iristeach.zernike.model import Model, PixelClassifier, shipped
 from iristeach.zernike.network import FletcherReevesNetwork
 from iristeach.zernike.sampling import Truth, draw_pixels, examples
@@ -85,14 +84,16 @@ def train(
     # An open eye with no sclera marked would teach that its sclera is skin.
     marked = [e for e in seen if e.sclera.positive.any() or not e.iris.positive.any()]
     if any(e.sclera.positive.any() for e in marked):
-        features, truths = (sclera_features(e.rgb) for e in marked), [e.sclera for e in marked]
-        sclera = fit(for_sclera, sclera_classifier, sclera_pixels)(features, truths)
+        features = (colour.sclera_features(e.rgb) for e in marked)
+        sclera = fit(for_sclera, sclera_classifier, sclera_pixels)(
+            features, [e.sclera for e in marked]
+        )
     else:
         sclera = shipped(method).sclera
         note += " Their truth marks no sclera, so the shipped sclera classifier is kept."
-    features = (iris_features(e.rgb, sclera(sclera_features(e.rgb))) for e in seen)
-    iris = fit(for_iris, iris_classifier, iris_pixels)(features, [e.iris for e in seen])
-    return Model(method, sclera, iris, note)
+    features = (iris.iris_features(e.rgb, sclera(colour.sclera_features(e.rgb))) for e in seen)
+    second = fit(for_iris, iris_classifier, iris_pixels)(features, [e.iris for e in seen])
+    return Model(method, sclera, second, note)
 
 
 def fit_classifier(
@@ -159,6 +160,6 @@ def _eyes(data: str | PathLike[str] | Iterable[Sample]) -> Iterator[Sample]:
     elif isinstance(data, str | PathLike):
         data = read_folder(data)
     for sample in data:
-        if is_grey(sample.image):
+        if colour.is_grey(sample.image):
             raise InputError(f"{sample.name}: the picture is grey, and training needs colour")
         yield sample
