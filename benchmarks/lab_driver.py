@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page, TimeoutError, sync_playwright
 
 BOOK = "window.jupyterapp.shell.currentWidget.content"
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
@@ -107,10 +107,16 @@ def explorers(page: Page) -> Iterator[Locator]:
         yield cell
 
 
-def press(page: Page, handle: Locator, key: str) -> float:
-    """Press a key on a slider's handle, and return the milliseconds until the new picture."""
+def press(page: Page, handle: Locator, key: str, patience: float = 30) -> float | None:
+    """Press a key on a slider's handle, and return the milliseconds until the new picture.
+
+    If the picture is the same after ``patience`` seconds, return None.
+    """
     handle.focus()
     page.evaluate("window.laps = []")
     page.keyboard.press(key)
-    page.wait_for_function("window.laps.length", polling=100, timeout=20_000)
+    try:
+        page.wait_for_function("window.laps.length", polling=100, timeout=1000 * patience)
+    except TimeoutError:
+        return None
     return page.evaluate("window.laps[0]")

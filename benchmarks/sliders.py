@@ -4,7 +4,8 @@
 
 A time runs from a key press to the new picture, decoded in the browser. The plain `interact`
 draws an eye, a histogram and a mask in a new figure and computes next to nothing. It is timed
-again after every lesson, so that it meets the same load.
+again after every lesson, so that it meets the same load. A press that changes no pixel sends no
+picture; the last line says how many there were.
 """
 
 import argparse
@@ -18,8 +19,10 @@ from playwright.sync_api import Locator, Page
 
 from iristeach.course.lab import lessons
 
+PRESSES = 6
 PLAIN = """
 import matplotlib.pyplot as plt
+import numpy as np
 from ipywidgets import interact
 from iristeach.course import eyes
 
@@ -29,22 +32,23 @@ image = eyes.get().image
 def plain(threshold=80):
     _, (left, middle, right) = plt.subplots(1, 3, figsize=(10, 3))
     left.imshow(image)
-    middle.hist(image[..., 0].ravel(), 64)
+    middle.plot(np.bincount(image[..., 0].ravel()))
     middle.axvline(threshold)
     right.imshow(image[..., 0] < threshold)
     plt.show()
 """
 
 
-def time_slider(page: Page, handle: Locator, presses: int = 6) -> list[float]:
+def time_slider(page: Page, handle: Locator) -> list[float]:
     """Step a slider away from its nearer end, turning back at the other, and time each step."""
     low, high, now = (
         float(handle.get_attribute(f"aria-value{name}") or 0) for name in ("min", "max", "now")
     )
     away, back = ("ArrowRight", "ArrowLeft")[:: 1 if now - low <= high - now else -1]
     reach = 1 if high - low < 6 and (high - low).is_integer() else 3
-    keys = ([away] * reach + [back] * reach) * presses
-    return [press(page, handle, key) for key in keys[:presses]]
+    keys = ([away] * reach + [back] * reach) * PRESSES
+    laps = (press(page, handle, key, patience=2) for key in keys[:PRESSES])
+    return [lap for lap in laps if lap is not None]
 
 
 def time_notebook(page: Page, name: str) -> tuple[float, dict[str, list[float]]]:
@@ -63,6 +67,7 @@ def main() -> None:
     chosen = parser.parse_args().numbers
     ours: list[float] = []
     plain: list[float] = []
+    pressed = 0
     print("| Lesson | Run All (s) | Median (ms) | Plain (ms) | Slowest slider | Its median (ms) |")
     print("|---|--:|--:|--:|---|--:|")
     with TemporaryDirectory() as folder, jupyterlab(Path(folder)) as page:
@@ -75,17 +80,19 @@ def main() -> None:
             seconds, times = time_notebook(page, lesson.name)
             (beside,) = time_notebook(page, "plain.ipynb")[1].values()
             presses = [lap for laps in times.values() for lap in laps]
-            slowest = max(times, key=lambda label: median(times[label]))
+            slowest = max(times, key=lambda label: median(times[label] or [0]))
             print(
                 f"| {lesson.stem} | {seconds:.1f} | {median(presses):.0f} | {median(beside):.0f} "
                 f"| {slowest.partition(': ')[2]} | {median(times[slowest]):.0f} |",
                 flush=True,
             )
+            pressed += PRESSES * len(times)
             ours += presses
             plain += beside
     print(
         f"\nMedian of {len(ours)} key presses: {median(ours):.0f} ms, "
-        f"{median(ours) / median(plain):.2f} of a plain interact's {median(plain):.0f} ms."
+        f"{median(ours) / median(plain):.2f} of a plain interact's {median(plain):.0f} ms. "
+        f"Another {pressed - len(ours)} brought no new picture."
     )
 
 

@@ -30,7 +30,7 @@ class Copy(IPyNbFile):
 class Worked(Copy):
     def collect(self):
         yield from super().collect()
-        for name in ("only_solutions_pass", "every_control_matters"):
+        for name in ("only_solutions_pass", "every_control_matters", "any_eye_can_be_chosen"):
             yield self.cell(name, audit(name))
 
 

@@ -1,9 +1,11 @@
 """Checks that run in a lesson's kernel after its last cell. Each is given the lesson's globals."""
 
 import gc
+from dataclasses import replace
 
 import ipywidgets as widgets
 
+from iristeach.course import eyes
 from iristeach.course.explorer import Explorer
 
 INSIDE_THE_DISC = ("tau", "alpha", "lash")
@@ -23,6 +25,18 @@ def nothing_is_solved(lesson):
     check = lesson["check"]
     for name in check.tests:
         assert check(lesson[name]).state == "blank", name
+
+
+def any_eye_can_be_chosen(lesson):
+    """A lecturer's own eyes, which join the choice, come with no pupil and no lids."""
+    own = replace(eyes.get("synthetic"), name="own", pupil=None, lids=None)
+    for explorer in explorers():
+        if explorer.eyes:
+            explorer.eyes["own"] = own
+            explorer.controls["eye"].options = list(explorer.eyes)
+            for name in explorer.eyes:
+                explorer.set(eye=name)
+                assert explorer.panels
 
 
 def explorers():

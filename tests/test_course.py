@@ -89,6 +89,7 @@ def test_a_lecturers_eyes_join_the_choice(fresh_eyes, monkeypatch, tmp_path):
     title = both.panels[0].title
     both.set(eye="C1_S1_I1")
     assert both.panels[0].title == title
+    assert both.eye.limbus == pytest.approx(eye.limbus, abs=2)
     assert tmp_path.name in both.eye.credit
 
 

@@ -14,7 +14,7 @@ from iristeach.data.folders import read_folder
 from iristeach.data.synthetic import Controls, random_eye, render
 from iristeach.errors import InputError
 from iristeach.flow import Flow
-from iristeach.geometry import Box
+from iristeach.geometry import Box, Circle
 from iristeach.images import resize
 from iristeach.methods import METHODS, load
 
@@ -91,7 +91,7 @@ def own() -> dict[str, Sample]:
     """Return the first twelve eyes of the folder that IRISTEACH_EYES names, if it is set."""
     if not (folder := os.environ.get("IRISTEACH_EYES")):
         return {}
-    return {eye.name: eye for eye in islice(read_folder(folder), 12)}
+    return {eye.name: _with_limbus(eye) for eye in islice(read_folder(folder), 12)}
 
 
 def flow(method: str | type[Flow], eye: Sample, model: Any = None, **parameters: float) -> Any:
@@ -99,6 +99,14 @@ def flow(method: str | type[Flow], eye: Sample, model: Any = None, **parameters:
     kind = load(METHODS, method) if isinstance(method, str) else method
     side = kind.working_size(Box.whole(eye.image.shape))
     return kind(resize(eye.image, side), model, max(eye.image.shape[:2]) / side, **parameters)
+
+
+def _with_limbus(eye: Sample) -> Sample:
+    """A mask comes with no limbus, so take the smallest circle round it."""
+    if eye.closed:
+        return replace(eye, limbus=Circle(eye.disc.shape[1] / 2, eye.disc.shape[0] / 2, 50))
+    (x, y), r = cv2.minEnclosingCircle(cv2.findNonZero(eye.disc.view(np.uint8)))
+    return replace(eye, limbus=Circle(x, y, r))
 
 
 @cache
