@@ -7,8 +7,10 @@ drawn once for each set of limits and labels, and only the data are drawn again 
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import cycle
+from threading import Lock
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -25,6 +27,9 @@ NAVY, GREY, BLACK = (0, 114, 178), (150, 150, 150), (0, 0, 0)
 PALETTE = NAVY, ORANGE, GREEN, PINK, RED, BLUE
 
 Limits = tuple[float, float]
+
+# A slider can move, in another thread, while a cell draws on the same cached axes.
+_drawing = Lock()
 
 
 class Layer(NamedTuple):
@@ -101,15 +106,15 @@ def chart(
     up = ylim or _limits([layer.y for layer in layers] + floor, "y" in log)
 
     def draw(width: int, height: int) -> np.ndarray:
-        canvas, axes, empty = _axes(
-            width, height, xlabel, ylabel, (*across,), (*up,), log, (*names,)
-        )
-        canvas.restore_region(empty)
-        for layer in coloured:
-            for artist in _artists(axes, layer):
-                axes.draw_artist(axes.add_artist(artist))
-                artist.remove()
-        return np.asarray(canvas.buffer_rgba())[..., :3].copy()
+        style = xlabel, ylabel, tuple(across), tuple(up), log, tuple(names)
+        with _drawing:
+            canvas, axes, empty = _axes(width, height, *style)
+            canvas.restore_region(empty)
+            for layer in coloured:
+                for artist in _artists(axes, layer):
+                    axes.draw_artist(axes.add_artist(artist))
+                    artist.remove()
+            return cv2.cvtColor(np.asarray(canvas.buffer_rgba()), cv2.COLOR_RGBA2RGB)
 
     return Panel(title, draw, tuple((c.label, c.colour) for c in coloured if c.label and c.colour))
 

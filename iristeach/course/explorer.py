@@ -22,13 +22,6 @@ from iristeach.parameters import Spec
 
 Control = Spec | bool | Sequence[str]
 SOURCES = {"paper": "the paper's", "calibrated": "calibrated", "chosen": "our choice"}
-# JPEG, because it is encoded many times faster than PNG. Full colour keeps thin lines sharp.
-JPEG = (
-    cv2.IMWRITE_JPEG_QUALITY,
-    92,
-    cv2.IMWRITE_JPEG_SAMPLING_FACTOR,
-    cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,
-)
 
 
 class Explorer:
@@ -110,9 +103,7 @@ class Explorer:
             raise
         self.problem.value = ""
         self.picture.layout.width = f"{SHOWN * self.page.shape[1]:.0f}px"
-        self.picture.value = cv2.imencode(".jpg", cv2.cvtColor(self.page, cv2.COLOR_RGB2BGR), JPEG)[
-            1
-        ].tobytes()
+        self.picture.value = _jpeg(self.page)
 
     def _panels(self) -> tuple[Sequence[Panel], str]:
         values = {name: control.value for name, control in self.controls.items()}
@@ -134,17 +125,16 @@ class Explorer:
         reset = widgets.Button(description="Reset", icon="undo", tooltip="Back to the defaults")
         reset.on_click(lambda _: self.set(**self.defaults))
         cells = []
-        for place, (name, kind) in enumerate(kinds.items()):
+        for name, kind in kinds.items():
             label, default = _labels(name, kind)
-            cells += [_wrapping(label), self.controls[name], _wrapping(default)]
-            if place == 0 and not default:
-                cells[-1] = reset
+            right = reset if name == "eye" else _wrapping(default)
+            cells += [_wrapping(label), self.controls[name], right]
         layout = {
             "grid_template_columns": "minmax(6em, 22em) minmax(14em, 24em) 14em",
             "align_items": "center",
         }
-        grid = widgets.GridBox(cells, layout=layout)
-        return widgets.VBox([grid, *[reset] * (reset not in cells), self.picture, self.problem])
+        grid = widgets.GridBox(cells if self.eyes else [*cells, reset], layout=layout)
+        return widgets.VBox([grid, self.picture, self.problem])
 
     def _ipython_display_(self) -> None:
         if os.environ.get("IRISTEACH_STILL"):
@@ -166,11 +156,13 @@ def workbench(*methods: str, eyes: Sequence[str | Sample] = lesson_eyes.NAMES) -
     def view(eye: Sample, method: str, step: int) -> list[Panel]:
         steps, result = stages(eye, method)
         step = min(step, len(steps))
-        title, before = [("the photograph", eye.image), *steps][step - 1]
-        now = plots.picture(
-            steps[step - 1][1], f"Step {step} of {len(steps)}\n{steps[step - 1][0]}"
-        )
-        return [plots.picture(before, f"Before\n{title}"), now, result]
+        earlier, before = steps[step - 2] if step > 1 else ("The photograph", eye.image)
+        title, now = steps[step - 1]
+        return [
+            plots.picture(before, f"Before\n{earlier}"),
+            plots.picture(now, f"Step {step} of {len(steps)}\n{title}"),
+            result,
+        ]
 
     def fit_slider(_: object = None) -> None:
         bench.controls["step"].max = len(stages(bench.eye, bench.controls["method"].value)[0])
@@ -179,6 +171,12 @@ def workbench(*methods: str, eyes: Sequence[str | Sample] = lesson_eyes.NAMES) -
     bench.picture.observe(fit_slider, "value")
     fit_slider()
     return bench
+
+
+def _jpeg(page: np.ndarray) -> bytes:
+    """JPEG is encoded many times faster than PNG. Colour at full size keeps thin lines sharp."""
+    colour = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
+    return cv2.imencode(".jpg", cv2.cvtColor(page, cv2.COLOR_RGB2BGR), colour)[1].tobytes()
 
 
 def _control(kind: Control) -> widgets.Widget:
