@@ -4,7 +4,7 @@
 
 It uses the train and dev people and synthetic eyes, every second one degraded. The skin
 histograms are counted on the train eyes, and ε_skin is chosen on the dev eyes' ROC curve.
-ε_iris lets 99% of closed eyes reach the closed-eye test. Each other threshold is swept, with the
+ε_iris lets 99.5% of closed eyes reach the closed-eye test. Each other threshold is swept, with the
 rest at `START`, for the best mean IoU.
 """
 
@@ -94,7 +94,7 @@ def main() -> None:
     closed = [Hough(eye.image, **START).a.best.score for eye in synthetic.closed_eyes("train", 300)]
     thresholds = {
         "eps_skin": skin_threshold(Recalibrated.skin_ratios, skin_histograms(dev)),
-        "eps_iris": round(float(np.percentile(closed, 99)), 2),
+        "eps_iris": round(float(np.percentile(closed, 99.5)), 2),
     }
     thresholds |= sweep(Recalibrated, train + dev, thresholds)
     print(thresholds)

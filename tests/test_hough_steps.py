@@ -117,7 +117,8 @@ def test_a_lash_line_is_closed_unless_it_arches(a, expected):
     grey[12:17, 15:115] = 30  # a longer brow
     found = closed.lash_line(closed.lash_mask(grey))
     assert closed.arch(found) == pytest.approx(a * 70 / 4, abs=0.02)
-    assert closed.is_closed(found, grey, 0.01) is expected
+    assert closed.is_closed(found, grey, np.zeros(grey.shape), 0.01) is expected
+    assert not closed.is_closed(found, grey, np.ones(grey.shape), 0.01)
 
 
 def test_the_roc_curve_agrees_with_scikit_learn():

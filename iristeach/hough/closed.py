@@ -37,16 +37,16 @@ def arch(line: np.ndarray) -> float:
     return fit_parabola(line).a * len(line) / 4
 
 
-def is_closed(line: np.ndarray, grey: np.ndarray, eps_flat: float) -> bool:
+def is_closed(line: np.ndarray, grey: np.ndarray, white: np.ndarray, eps_flat: float) -> bool:
     """Whether a `lash_line` is long and roughly level, with an `arch` of ``eps_flat`` at most.
 
-    The lower lashes of an open eye pass that test too, but they have a dark iris above them. So
-    nearly all that lies just above the line must be lighter than it.
+    The lower lashes of an open eye pass that test too. So what lies just above the line must be
+    a lid: hardly anywhere as dark as the lashes in ``grey``, and no sclera by its `whiteness`.
     """
     if len(line) < max(grey.shape) / 4:
         return False
     x, y = line.astype(int).T
     lashes = grey[np.minimum(y + np.arange(4)[:, None], len(grey) - 1), x].min(axis=0)
-    above = grey[np.maximum(y - np.arange(2, len(x) // 5 + 3)[:, None], 0), x]
-    plain_lid = bool(np.mean(above < np.median(lashes)) <= 0.02)
-    return plain_lid and arch(line) <= eps_flat and abs(fit_parabola(line).slope) < 0.45
+    above = np.maximum(y - np.arange(2, len(x) // 5 + 3)[:, None], 0), x
+    is_lid = np.mean(grey[above] < np.median(lashes)) <= 0.02 and np.median(white[above]) < 0.5
+    return bool(is_lid) and arch(line) <= eps_flat and abs(fit_parabola(line).slope) < 0.45

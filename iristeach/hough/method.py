@@ -128,7 +128,7 @@ class Hough(Flow[HoughParameters]):
         """The way through figure 1: "A", "closed", "B", or "A after B" if B did no better."""
         if self.a.best.score >= self.p.eps_iris:
             return "A"
-        if closed.is_closed(self.lash_line, self.small, self.p.eps_flat):
+        if closed.is_closed(self.lash_line, self.small, resize(self.white, SMALL), self.p.eps_flat):
             return "closed"
         better = self.b.best.score > self.a.best.score and self.skin_in_b <= self.p.max_skin
         return "B" if better else "A after B"

@@ -28,7 +28,7 @@ class HoughParameters(Parameters):
     r_max: float = parameter(105.0, 60, 150, "greatest radius of the limbus (px)")
     eps_iris: float = _calibrated("eps_iris", 0, 1.5, "score that algorithm A needs", "ε_iris")
     eps_flat: float = parameter(0.01, -0.2, 0.2, "greatest arch of a closed lid (its lengths)")
-    eps_skin: float = _calibrated("eps_skin", 0.02, 20, "likelihood ratio for skin", "ε_skin")
+    eps_skin: float = _calibrated("eps_skin", 0.001, 1000, "likelihood ratio for skin", "ε_skin")
     max_skin: float = _calibrated("max_skin", 0, 1, "share of skin allowed in algorithm B's circle")
     eps_eye: float = parameter(0.25, 0, 1, "score below which there is no eye")
     eps_gradient: float = _calibrated("eps_gradient", 0, 2, "least gradient of a lid edgel", "ε_g")
