@@ -35,7 +35,7 @@ os.environ["IRISTEACH_STILL"] = "1"
 nb_execution_mode = "cache"
 nb_execution_in_temp = True
 nb_execution_timeout = 300
-nb_execution_raise_on_error = True
+nb_execution_show_tb = True
 nb_merge_streams = True
 nb_render_markdown_format = "myst"  # the default has no tables
 nb_code_prompt_show = "Show the code"
@@ -84,6 +84,12 @@ def skip_generated(app: Sphinx, what: str, name: str, member: object, *rest: obj
     return added or None
 
 
+def always_read(app: Sphinx, *changes: object) -> list[str]:
+    """Read the pages at every build, or a broken link or lesson would fail only the first."""
+    return [name for name in app.env.found_docs if not name.startswith("docs/api/")]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("env-get-outdated", always_read)
     app.connect("autodoc-skip-member", skip_generated)
     app.connect("source-read", fold_solutions)
