@@ -77,7 +77,7 @@ AFTERWARDS: dict[str, dict[str, Callable]] = {
     },
     "no recentring †": {"boundary.recentre": lambda edges, contrast, region, rough: rough},
     "no cubic": {"boundary.Boundary.mask": lambda self, shape: self.circle.mask(shape)},
-    "no boundary refinement at all": {
+    "no boundary refinement": {
         "boundary.recentre": lambda edges, contrast, region, rough: rough,
         "boundary.fit_radii": lambda terms, *_: np.zeros(terms.shape[1]),
     },

@@ -7,7 +7,7 @@ import numpy as np
 
 from iristeach.geometry import Circle, Parabola
 from iristeach.histograms import histogram
-from iristeach.zernike.centre import rough_circle
+from iristeach.zernike.boundary import polar
 
 
 class Cut(NamedTuple):
@@ -20,11 +20,14 @@ class Cut(NamedTuple):
         The threshold on the red channel, or None if the step found none.
     counts : tuple of (256,) arrays
         The histograms from which it came.
+    circle : Circle or None
+        For the pupil.
     """
 
     mask: np.ndarray
     level: float | None
     counts: tuple[np.ndarray, ...]
+    circle: Circle | None = None
 
 
 def transform_histogram(counts: np.ndarray) -> np.ndarray:
@@ -62,32 +65,40 @@ def pupil_threshold(commonest: float, darkest: float, alpha: float = 0.4) -> flo
     return darkest + alpha * (commonest - darkest)
 
 
-def find_pupil(red: np.ndarray, disc: np.ndarray, limbus: Circle, alpha: float = 0.4) -> Cut:
-    """Find the patch near the centre that is darker than `pupil_threshold`, with its dents filled.
+def find_pupil(red: np.ndarray, iris: np.ndarray, limbus: Circle, alpha: float = 0.4) -> Cut:
+    """Find the circle that best holds the pixels which are as dark as `pupil_threshold`.
 
     The commonest level is taken from the iris's outer ring, as a wide pupil would outvote the
     iris, and the darkest from the middle, as lashes may be darker than the pupil.
+
+    Parameters
+    ----------
+    red : (h, w) uint8
+    iris : (h, w) bool
+        The disc without its reflections.
+    limbus : Circle
+    alpha : float
     """
     smooth = cv2.GaussianBlur(red, (0, 0), 1.5)
-    middle = disc & limbus._replace(r=0.7 * limbus.r).mask(red.shape)
-    ring, inner = histogram(smooth[disc & ~middle], sigma=2), histogram(smooth[middle])
+    middle = limbus._replace(r=0.7 * limbus.r).mask(red.shape)
+    ring, inner = histogram(smooth[iris & ~middle], sigma=2), histogram(smooth[iris & middle])
     darkest = int(np.searchsorted(inner.cumsum(), 0.005 * inner.sum()))  # past stray dark pixels
     level = pupil_threshold(int(ring.argmax()), darkest, alpha)
-    dark = (middle & (smooth < level)).astype(np.uint8)
-    dark = cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    mask = np.zeros_like(dark)
-    if dark.any():
-        points = cv2.findNonZero(dark).reshape(-1, 2).astype(np.int32)
-        patch = cv2.connectedComponents(dark)[1][points[:, 1], points[:, 0]]
-        central = np.exp(-8 * ((points - limbus[:2]) ** 2).sum(axis=1) / limbus.r**2)
-        pupil = points[patch == np.bincount(patch, central).argmax()]
-        cv2.fillConvexPoly(mask, cv2.convexHull(pupil), 1)
-    return Cut(disc & (mask > 0), level, (ring, inner))
+    circle = pupil_circle(((smooth <= level) - np.float32(0.45)) * iris, limbus)
+    return Cut(iris & circle.mask(red.shape), level, (ring, inner), circle)
 
 
-def pupil_circle(pupil: Cut) -> Circle | None:
-    """Return the circle with the centroid and area of the masked pupil, if there is one."""
-    return rough_circle(pupil.mask) if pupil.mask.any() else None
+def pupil_circle(votes: np.ndarray, limbus: Circle) -> Circle:
+    """Return the circle near the limbus's centre, of 0.2 to 0.7 radii, that holds the most votes.
+
+    ``votes`` is a float32 picture: positive for pupil, negative against, and 0 where hidden. The
+    dark pixels alone would run into the lashes, and stop at each reflection.
+    """
+    shifts, width = np.linspace(-0.1, 0.1, 5) * limbus.r, 0.03 * limbus.r
+    x, y, r = np.meshgrid(limbus.x + shifts, limbus.y + shifts, np.arange(1, 24) * width)
+    held = np.cumsum(polar(votes, x, y, r).sum(axis=1).reshape(r.shape) * r, axis=2)
+    best = np.where(r > 0.2 * limbus.r, held, -np.inf).argmax()
+    return Circle(float(x.flat[best]), float(y.flat[best]), float(r.flat[best] + width / 2))
 
 
 def lash_band(disc: np.ndarray, limbus: Circle, upper: Parabola | None, depth: float) -> np.ndarray:

@@ -99,7 +99,9 @@ class Zernike(Flow[ZernikeParameters]):
     @stage
     def contrast(self) -> np.ndarray:
         """The red channel, made brighter on sclera and darker on iris by the classifiers."""
-        return self.red + self._enlarged(0.3 * (self.sclera_scores - self.iris_scores))
+        floor = float(np.percentile(self.red[self.region], 60))  # hides the pupil's strong edge
+        verdicts = self._enlarged(0.45 * (self.sclera_scores - self.iris_scores))
+        return np.maximum(self.red, floor) + verdicts
 
     @stage
     def boundary(self) -> boundary.Boundary:
@@ -154,7 +156,8 @@ class Zernike(Flow[ZernikeParameters]):
     @stage
     def pupil(self) -> cleaning.Cut:
         """What α takes out."""
-        return cleaning.find_pupil(self.image[..., 0], self.disc, self.limbus, self.p.alpha)
+        rest = self.disc & ~self.reflections.mask
+        return cleaning.find_pupil(self.image[..., 0], rest, self.limbus, self.p.alpha)
 
     @stage
     def band(self) -> np.ndarray:
@@ -176,8 +179,7 @@ class Zernike(Flow[ZernikeParameters]):
         if not mask.any():
             return Eye.without_iris(Status.NO_EYE, self.image.shape)
         upper, lower = self.lids
-        pupil = cleaning.pupil_circle(self.pupil)
-        return Eye(Status.OK, mask, self.disc, self.limbus, pupil, upper, lower)
+        return Eye(Status.OK, mask, self.disc, self.limbus, self.pupil.circle, upper, lower)
 
     def pictures(self) -> dict[str, np.ndarray]:
         return pictures.of_every_step(self)
