@@ -63,6 +63,8 @@ suppress_warnings = ["ref.python"]  # a name that a package exports has two entr
 napoleon_use_param = False
 napoleon_custom_sections = [("Attributes", "params_style")]
 
+highlight_language = "none"  # for code that names no language
+
 html_theme = "furo"
 html_title = "iristeach"
 html_show_copyright = False
