@@ -1,13 +1,16 @@
 """Measure what each departure from Li et al. gains, by putting the literal rule back.
 
-    python benchmarks/hough_departures.py
+    python benchmarks/hough_departures.py [--folder DIR]
 
 It prints a Markdown table for the test people (every second eye degraded) and synthetic eyes.
+DIR is a further labelled folder, as `iristeach.data.folders.read_folder` reads it.
 """
 
+import argparse
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -15,9 +18,10 @@ import cv2
 import numpy as np
 from accuracy import print_header, print_row
 
-from iristeach import Status, detection
+from iristeach import Status, detection, segment
 from iristeach.data import Label, Sample, crops, synthetic
 from iristeach.data.degrade import degrade
+from iristeach.data.folders import read_folder
 from iristeach.flow import stage
 from iristeach.geometry import Box, Circle, Parabola
 from iristeach.histograms import histogram, peaks, valleys
@@ -25,6 +29,7 @@ from iristeach.hough import Hough, closed, greys, lids, limbus, skin, voting
 from iristeach.hough.method import SMALL, Search
 from iristeach.images import resize, resize_mask
 from iristeach.metrics import score
+from iristeach.result import Result
 
 
 def red_grey(image: np.ndarray) -> np.ndarray:
@@ -116,17 +121,26 @@ def real_eyes(split: str) -> list[Sample]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path)
+    folder = parser.parse_args().folder
     real, exact = real_eyes("test"), list(synthetic.eyes("test"))
+    sets = {"Real": real} | ({folder.name: list(read_folder(folder))} if folder else {})
     shut = list(synthetic.closed_eyes("test", 60))
 
     def row(name: str, change: AbstractContextManager | None = None, **parameters: Any) -> None:
-        with change or nullcontext():
-            iou = np.mean([score(Hough(s.image, **parameters).eye.disc, s.disc).iou for s in real])
-            e2 = np.mean([score(Hough(s.image, **parameters).eye.mask, s.iris).e2 for s in exact])
-            found = [Hough(s.image, **parameters).eye.status == Status.CLOSED for s in shut]
-        print_row(name, f"{iou:.3f}", f"{e2:.1%}", f"{np.mean(found):.0%}")
+        def run(sample: Sample) -> Result:
+            return segment(sample.image, "hough", finder="none", **parameters)
 
-    print_header("Rule put back", "Real IoU", "Synthetic E2", "Closed found")
+        with change or nullcontext():
+            ious = [
+                np.mean([score(run(s).disc, s.disc).iou for s in eyes]) for eyes in sets.values()
+            ]
+            e2 = np.mean([score(run(s).mask, s.iris).e2 for s in exact])
+            found = np.mean([run(s).status == Status.CLOSED for s in shut])
+        print_row(name, *(f"{iou:.3f}" for iou in ious), f"{e2:.1%}", f"{found:.0%}")
+
+    print_header("Rule put back", *(f"{name} IoU" for name in sets), "Synthetic E2", "Closed found")
     row("None: the method as shipped")
     row("The detector's square as it is", literal("coarse", detectors_square))
     row("Equal votes", patch.object(voting, "count_votes", equal_votes))

@@ -36,8 +36,8 @@ def cooccurrence(levels: np.ndarray, m: int, d: int = 1) -> np.ndarray:
     m : int
         The number of levels.
     d : int
-        The distance, in the infinity norm, between the two pixels of a pair. The first of them
-        lies in the square of side 2d + 1.
+        The distance, from 1 to 7 in the infinity norm, between the two pixels of a pair. The
+        first of them lies in the square of side 2d + 1.
 
     Returns
     -------
@@ -45,15 +45,16 @@ def cooccurrence(levels: np.ndarray, m: int, d: int = 1) -> np.ndarray:
         Entry ``u * m + v`` is the share of pairs that go from level u to level v.
     """
 
-    def square_sum(planes: np.ndarray, side: int) -> np.ndarray:
-        return np.atleast_3d(cv2.boxFilter(planes, -1, (side, side), normalize=False))
+    def square_sum(planes: np.ndarray, side: int, depth: int = cv2.CV_8U) -> np.ndarray:
+        return np.atleast_3d(cv2.boxFilter(planes, depth, (side, side), normalize=False))
 
-    one_hot = np.eye(m, dtype=np.float32).take(levels, axis=0)
-    ring = square_sum(one_hot, 2 * d + 1) - square_sum(one_hot, 2 * d - 1)
-    pairs = np.zeros((levels.size, m, m), np.float32)
-    pairs[np.arange(levels.size), levels.ravel()] = ring.reshape(-1, m) / (8 * d)
-    mean = cv2.blur(pairs.reshape(*levels.shape, m * m), (2 * d + 1, 2 * d + 1))
-    return np.abs(np.atleast_3d(mean))  # running sums can round a zero to just below it
+    one_hot = np.eye(m, dtype=np.uint8).take(levels, axis=0)
+    ring = square_sum(one_hot, 2 * d + 1) - square_sum(one_hot, 2 * d - 1)  # counts of each v
+    pairs = np.zeros((levels.size, m, m), np.uint8)
+    pairs[np.arange(levels.size), levels.ravel()] = ring.reshape(-1, m)
+    counts = square_sum(pairs.reshape(*levels.shape, m * m), 2 * d + 1, cv2.CV_32F)
+    counts /= 8 * d * (2 * d + 1) ** 2
+    return counts
 
 
 def k_means(histograms: np.ndarray, grey: np.ndarray, k: int = 4, rounds: int = 6) -> np.ndarray:
@@ -68,13 +69,13 @@ def k_means(histograms: np.ndarray, grey: np.ndarray, k: int = 4, rounds: int = 
     (h, w) int
         The cluster of each pixel, from 0 to ``k - 1``.
     """
-    roots = np.sqrt(histograms).reshape(grey.size, -1)
-    sample, clusters = roots[::7].copy(), grey.ravel()[::7].astype(int) * k // 256
+    sample = np.sqrt(histograms.reshape(grey.size, -1)[::7])
+    clusters = grey.ravel()[::7].astype(int) * k // 256
     for _ in range(rounds):
         centres = np.eye(k, dtype=np.float32)[clusters].T @ sample
         centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
         clusters = (sample @ centres.T).argmax(axis=1)
-    return (roots @ centres.T).argmax(axis=1).reshape(grey.shape)
+    return np.array([np.sqrt(row) @ centres.T for row in histograms]).argmax(axis=2)
 
 
 def cluster_edges(clusters: np.ndarray) -> np.ndarray:

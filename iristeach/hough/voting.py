@@ -46,7 +46,8 @@ def count_votes(
     """Add up weighted votes in an accumulator of ``shape`` (layers, h, w), and smooth it."""
     layers, height, width = shape[0], shape[1] + 2, shape[2] + 2  # a rim takes the votes that miss
     column, row = np.clip(np.rint(x) + 1, 0, width - 1), np.clip(np.rint(y) + 1, 0, height - 1)
-    cell = ((layer.astype(np.float32) * height + row) * width + column).astype(np.intp)
+    cell = (row * width + column).astype(np.intp)
+    cell += layer * height * width
     counts = np.bincount(cell.ravel(), weight.ravel(), layers * height * width)
     votes = counts.astype(np.float32).reshape(layers, height, width)
     votes[:, [0, -1]] = votes[:, :, [0, -1]] = 0
