@@ -68,7 +68,7 @@ def every_control_matters(lesson):
             if names
             else [None]
         )
-        idle = set(explorer.defaults)
+        idle = {name for name in explorer.defaults if positions(explorer.controls[name])}
         for eye in swept:
             idle -= sweep(explorer, eye, explorer.defaults)
         for eye in names:  # a control may matter only on a harder eye

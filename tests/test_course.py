@@ -114,6 +114,12 @@ def test_a_slider_names_its_default_and_reaches_both_ends():
         assert shown.flows["synthetic"].parameters.ratio == pytest.approx(end)
 
 
+@pytest.mark.parametrize(("default", "high", "step"), [(0.5, 1.0, 0.01), (0.51, 1.5, 0.01)])
+def test_a_slider_can_step_back_onto_its_default(default, high, step):
+    shown = Explorer(lambda x: [plots.picture(np.eye(2))], eyes=(), x=Spec(default, 0, high, "x"))
+    assert shown.controls["x"].step == pytest.approx(step)
+
+
 def test_an_error_in_a_view_is_raised_and_shown():
     shown = Explorer(
         lambda n: [plots.picture(np.eye(3), str(1 / n))], eyes=(), n=Spec(1, 0, 2, "n")

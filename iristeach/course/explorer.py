@@ -192,8 +192,7 @@ def _control(kind: Control) -> widgets.Widget:
         return widgets.FloatLogSlider(
             kind.default, min=low, max=high, step=(high - low) / 100, layout=layout
         )
-    steps = np.outer(10.0 ** np.arange(-8, 8), (1, 2, 5)).ravel()
-    step = steps[steps >= (kind.high - kind.low) / 101][0]
+    step = _step(kind)
     return widgets.FloatSlider(
         kind.default,
         min=kind.low,
@@ -204,11 +203,22 @@ def _control(kind: Control) -> widgets.Widget:
     )
 
 
+def _step(spec: Spec) -> float:
+    """Return a round step, near a hundredth of the range, that lands on the default if it can."""
+    steps = np.outer(10.0 ** np.arange(-8, 8), (1, 2, 5)).ravel()
+    nearest = np.searchsorted(steps, (spec.high - spec.low) / 101)
+    choices = steps[[nearest, nearest - 1, nearest - 2]]
+    counts = (spec.default - spec.low) / choices
+    return float(choices[np.isclose(counts, counts.round()).argmax()])
+
+
 def _labels(name: str, kind: Control) -> tuple[str, str]:
     """Return the HTML that stands to the left and to the right of a control."""
     if not isinstance(kind, Spec):
         return name.replace("_", " "), ""
     symbol = re.sub(r"_(\w+)", r"<sub>\1</sub>", html.escape(kind.symbol))
+    if not symbol and name not in kind.meaning:
+        symbol = name
     default = f"default {kind.default:g} ({SOURCES[kind.source]})"
     return f"<b>{symbol}</b> {html.escape(kind.meaning)}", default
 

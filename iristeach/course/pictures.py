@@ -83,6 +83,8 @@ def picture(
         shown = _resized(part, size, smooth=pixels.ndim == 3 and scale < 6)
         for shape, _, colour, solid in given:
             _draw(shown, shape, colour, solid, box, scale)
+        if pixels.dtype == bool:  # or its white would run into the page
+            cv2.rectangle(shown, (0, 0, *size), (150, 150, 150))
         left = (width - size[0]) // 2
         padding = 0, 0, left, width - size[0] - left, cv2.BORDER_CONSTANT
         return np.vstack([cv2.copyMakeBorder(shown, *padding, value=(255, 255, 255)), bar])
