@@ -122,7 +122,7 @@ def experiment(training: list[Sample], validation: list[Sample], tests: Sets) ->
     model, whole = run({})
     table = {"Network": whole, "SVM": run({}, "zernike-svm")[1]}
     has_sclera = [any(each.sclera.any() for each in samples) for samples in tests.values()]
-    if any(sample.sclera.any() for sample in training):
+    if learns_sclera := any(sample.sclera.any() for sample in training):
         table["Hue, Cb, Cr (an approximation of the earlier method)"] = run(EARLIER)[1]
     else:
         print("The truth marks no sclera, so the shipped sclera classifiers are kept.")
@@ -138,7 +138,8 @@ def experiment(training: list[Sample], validation: list[Sample], tests: Sets) ->
     print_header("Variant († undoes a departure)", *(f"{test}: IoU, E1" for test in tests))
     row("the whole method", whole)
     for name, swaps in RETRAINED.items():
-        row(name, run(swaps)[1])
+        if learns_sclera or "colour.balance" not in swaps:  # the shipped classifier needs it
+            row(name, run(swaps)[1])
     row("no post-classification", whole, 1, 3)
     for name, swaps in AFTERWARDS.items():
         row(name, run(swaps, model=model)[1])
