@@ -109,6 +109,9 @@ def test_a_slider_names_its_default_and_reaches_both_ends():
     words = " ".join(str(getattr(cell, "value", "")) for cell in shown.widget.children[0].children)
     assert "T<sub>low</sub>" in words
     assert "default 80 (the paper's)" in words
+    ratio = shown.controls["ratio"]
+    steps = (np.log10(0.7) - ratio.min) / ratio.step
+    assert steps == pytest.approx(round(steps))
     for end in 0.003, 7.0:
         shown.set(ratio=end)
         assert shown.flows["synthetic"].parameters.ratio == pytest.approx(end)

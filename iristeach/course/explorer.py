@@ -188,10 +188,10 @@ def _control(kind: Control) -> widgets.Widget:
     if kind.whole:
         return widgets.IntSlider(kind.default, kind.low, kind.high, layout=layout)
     if 0 < 100 * kind.low <= kind.high:
-        low, high = np.log10([kind.low, kind.high])
-        return widgets.FloatLogSlider(
-            kind.default, min=low, max=high, step=(high - low) / 100, layout=layout
-        )
+        low, start, high = np.log10([kind.low, kind.default, kind.high])
+        reach = start - low or high - low  # a whole number of steps, or the browser would round
+        step = reach / np.ceil(100 * reach / (high - low))
+        return widgets.FloatLogSlider(kind.default, min=low, max=high, step=step, layout=layout)
     step = _step(kind)
     return widgets.FloatSlider(
         kind.default,
