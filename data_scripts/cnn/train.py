@@ -27,7 +27,7 @@ from iristeach.cnn.network import WEIGHTS
 from . import scenes, views
 from .networks import Finder, Segmenter
 
-STEPS = {"finder": 7000, "segmenter": 10000}
+STEPS = {"finder": 7000, "segmenter": 7500}
 BATCH = {"finder": 32, "segmenter": 24}
 MAP_WEIGHTS = torch.tensor([1.0, 3, 1, 1.5, 4, 1.5])
 BITS = ((torch.arange(256)[:, None] >> torch.arange(len(MAPS))) & 1).float()

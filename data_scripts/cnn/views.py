@@ -182,6 +182,18 @@ def add_hair(view: np.ndarray, bits: np.ndarray, rng: np.random.Generator) -> No
     bits[hair > 127] |= 1 << MAPS.index("lash")
 
 
+def frame(
+    eye: Pose, sides: np.ndarray, reach: tuple[float, float], rng: np.random.Generator
+) -> np.ndarray:
+    """Return 1 inside a photograph that ends ``reach`` radii from the eye, on some of four sides."""
+    rows, columns = np.ogrid[: PATCH[1], : PATCH[0]]
+    inside = np.ones(PATCH[::-1], np.uint8)
+    for angle in sides * np.pi / 2 + rng.normal(0, 0.25):
+        along = (columns - eye.x) * np.cos(angle) + (rows - eye.y) * np.sin(angle)
+        inside &= along < eye.r * rng.uniform(*reach)
+    return inside
+
+
 def segmenter_example(world: World, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """Return an input, its labels as bits, its place in `VERDICTS` and its blur in radii."""
     chance, blur = rng.random(5), random_blur(rng)
@@ -190,7 +202,7 @@ def segmenter_example(world: World, rng: np.random.Generator) -> tuple[np.ndarra
         eye, verdict = pick(scene.eyes, rng), int(scene.closed)
     else:
         scene, eye = pick(world.decoys, rng)
-        eye, verdict = (anywhere(scene, rng, (0.5, 3), 20) if chance[1] < 0.15 else eye), 2
+        eye, verdict = (anywhere(scene, rng, (0.2, 3), 20) if chance[1] < 0.25 else eye), 2
     error = rng.normal(0, (0.12, 0.12, 0.09, 0.16)) * (2.2 if chance[2] < 0.2 else 1)
     x, y = eye[:2] + eye.r * error[:2]
     guess = Pose(x, y, eye.r * np.exp(error[2]), eye.roll + error[3])
@@ -204,14 +216,12 @@ def segmenter_example(world: World, rng: np.random.Generator) -> tuple[np.ndarra
         bits |= 1 << 8  # it may hide a corner of the eye
     if rng.random() < 0.07:
         add_hair(view, bits, rng)
-    inside = np.ones(bits.shape, np.uint8)
-    for _ in range(rng.integers(1, 4) if chance[4] < 0.3 else 0):  # the photograph ends here
-        angle = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.25)
-        rows, columns = np.ogrid[: PATCH[1], : PATCH[0]]
-        inside &= (columns - x) * np.cos(angle) + (rows - y) * np.sin(angle) < r * rng.uniform(
-            0.2, 3
-        )
-    bits[inside == 0] |= 0b111011 << 8
+    if chance[4] > (0.75 if verdict == 2 else 0.95):  # the iris, or its double, fills the frame
+        inside = frame(Pose(x, y, r), np.arange(4), (0.6, 2), rng)
+    else:
+        sides = rng.integers(4, size=rng.integers(1, 4) if chance[4] < 0.28 else 0)
+        inside = frame(Pose(x, y, r), sides, (0.2, 3), rng)
+    bits[inside == 0] |= 0b111011 << 8  # out there, only the whole iris can be inferred
     patch = standardise(photograph(view, r, r * blur, rng), inside)
     return (
         patch,
