@@ -13,7 +13,7 @@ from iristeach.files import write_whole
 from iristeach.methods import DEFAULT_METHOD, METHODS, load
 
 
-def lab(folder: Path, copy_only: bool, jupyter: Sequence[str] = ()) -> list[str]:
+def lab(folder: Path, copy_only: bool, jupyter: Sequence[str] = ()) -> None:
     """Put the lessons in DIR and open them in JupyterLab.
 
     DIR is iristeach-course unless you name another. Your work there is never overwritten.
@@ -24,9 +24,8 @@ def lab(folder: Path, copy_only: bool, jupyter: Sequence[str] = ()) -> list[str]
     if copy_only:
         write_copies(folder)
         print(f"The lessons are in {folder}.")
-        return []
-    status = open_lab(folder, list(jupyter))
-    return [f"JupyterLab ended with status {status}"] if status else []
+    else:
+        open_lab(folder, list(jupyter))
 
 
 def segment(paths: list[Path], out: Path, **options: Any) -> list[str]:
@@ -66,8 +65,9 @@ def train(data: str, out: Path, method: str, seed: int) -> None:
     write_whole(out, b"")  # find out now, not after training, whether it can be written
     out.unlink()
     print(f"Training {method} on {data} ...", file=sys.stderr)
-    training.train(data, method, seed=seed).save(out)
-    print(f"Wrote {out}. Use it with --method {method} and --model.")
+    model = training.train(data, method, seed=seed)
+    model.save(out)
+    print(f"{model.note}\nWrote {out}. Use it with --method {method} and --model.")
 
 
 def match(first: Path, second: Path, method: str) -> None:

@@ -65,7 +65,7 @@ def segment(
         ) from None
     boxes = find_eyes(photograph) if min(photograph.shape[:2]) >= MIN_SIDE else []
     eyes = [
-        _segment_box(photograph, box, flow, model, parameters)
+        segment_box(photograph, box, flow, model, parameters)
         for box in sorted(boxes)
         if max(box[2:]) <= MAX_ASPECT * min(box[2:])
     ]
@@ -86,9 +86,10 @@ def whole_picture(image: np.ndarray) -> list[Box]:
     return [Box.whole(image.shape)]
 
 
-def _segment_box(
+def segment_box(
     photograph: np.ndarray, box: Box, method: type[Flow], model: Any, parameters: dict[str, float]
 ) -> Eye:
+    """Run a method on one box of a photograph, and map the eye back to the photograph."""
     cut_out = photograph[box.slices]
     side = method.working_size(box)
     flow = method(resize(cut_out, side), model, max(cut_out.shape[:2]) / side, **parameters)

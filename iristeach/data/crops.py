@@ -69,9 +69,8 @@ def crop_eyes(
     image, landmarks = portrait.image(), portrait.landmarks()
     unit, samples = size[0] / 400, []
     for side in SIDES:
-        radius, tilt, *shift = (
-            rng.uniform((36, -12, -70, -50), (70, 12, 70, 50)) if rng else (52, 0, 0, 0)
-        )
+        framing = rng.uniform((36, -12, -70, -50), (70, 12, 70, 50)) if rng else (52, 0, 0, 0)
+        radius, tilt, *shift = np.array(framing, float)
         x, y, r = fit_circle(landmarks[LIMBUS[side]])
         warp = cv2.getRotationMatrix2D((x, y), tilt, unit * radius / r)
         warp[:, 2] += np.divide(size, 2) - (x, y) + np.multiply(unit, shift)
