@@ -6,18 +6,19 @@ therefore keep all that a change does not touch, which is what makes a slider qu
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 
 from iristeach.errors import InputError
 from iristeach.geometry import Box
+from iristeach.images import resize
 from iristeach.parameters import Parameters
-
-if TYPE_CHECKING:
-    from iristeach.result import Eye
+from iristeach.quality import measure_quality
+from iristeach.result import Eye
 
 P = TypeVar("P", bound=Parameters)
 T = TypeVar("T")
@@ -94,6 +95,19 @@ class Flow(Generic[P]):
         self._kept: dict[str, tuple[Any, set[str]]] = {}
         self._read: set[str] = set()
 
+    @classmethod
+    def run(cls, photograph: np.ndarray, box: Box, model: Any = None, **changes: float) -> Eye:
+        """Segment one box of a photograph, and map the eye back to the photograph."""
+        cut_out, side = photograph[box.slices], cls.working_size(box)
+        flow = cls(resize(cut_out, side), model, max(cut_out.shape[:2]) / side, **changes)
+        flow.box = box
+        eye = replace(flow.eye.placed(box), flow=flow)
+        if eye.limbus is None:
+            return eye
+        limbus = eye.limbus.moved(1, -box.x, -box.y)
+        pupil = eye.pupil.moved(1, -box.x, -box.y) if eye.pupil else None
+        return replace(eye, quality=measure_quality(cut_out, eye.mask, limbus, pupil))
+
     @property
     def p(self) -> P:
         """The parameters, as a stage must read them."""
@@ -125,7 +139,7 @@ class Flow(Generic[P]):
         return 400
 
     @stage
-    def eye(self) -> "Eye":
+    def eye(self) -> Eye:
         """The outcome, in the coordinates of ``image``."""
         raise NotImplementedError
 

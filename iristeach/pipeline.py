@@ -1,7 +1,6 @@
 """From a photograph to a result: find the eyes, run a method on each, and map back."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -10,10 +9,9 @@ import numpy as np
 from iristeach.errors import InputError
 from iristeach.flow import Flow
 from iristeach.geometry import Box
-from iristeach.images import ImageLike, as_rgb, resize
+from iristeach.images import ImageLike, as_rgb
 from iristeach.methods import DEFAULT_METHOD, FINDERS, METHODS, load
-from iristeach.quality import measure_quality
-from iristeach.result import Eye, Result, Status
+from iristeach.result import Result, Status
 
 MIN_SIDE = 16
 """No eye is looked for in a picture that is narrower than this many pixels."""
@@ -65,7 +63,7 @@ def segment(
         ) from None
     boxes = find_eyes(photograph) if min(photograph.shape[:2]) >= MIN_SIDE else []
     eyes = [
-        segment_box(photograph, box, flow, model, parameters)
+        flow.run(photograph, box, model, **parameters)
         for box in sorted(boxes)
         if max(box[2:]) <= MAX_ASPECT * min(box[2:])
     ]
@@ -84,19 +82,3 @@ def prepare(
 def whole_picture(image: np.ndarray) -> list[Box]:
     """The eye finder for pictures that are known to be close-ups."""
     return [Box.whole(image.shape)]
-
-
-def segment_box(
-    photograph: np.ndarray, box: Box, method: type[Flow], model: Any, parameters: dict[str, float]
-) -> Eye:
-    """Run a method on one box of a photograph, and map the eye back to the photograph."""
-    cut_out = photograph[box.slices]
-    side = method.working_size(box)
-    flow = method(resize(cut_out, side), model, max(cut_out.shape[:2]) / side, **parameters)
-    flow.box = box
-    eye = replace(flow.eye.placed(box), flow=flow)
-    if eye.limbus is None:
-        return eye
-    limbus = eye.limbus.moved(1, -box.x, -box.y)
-    pupil = eye.pupil.moved(1, -box.x, -box.y) if eye.pupil else None
-    return replace(eye, quality=measure_quality(cut_out, eye.mask, limbus, pupil))

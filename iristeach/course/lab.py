@@ -43,7 +43,7 @@ def write_copies(folder: Path) -> list[Path]:
     return [folder / lesson.name for lesson in lessons()]
 
 
-def open_lab(folder: Path, jupyter_args: list[str]) -> int:
+def open_lab(folder: Path, jupyter_args: list[str]) -> None:
     """Write the student copies, and run JupyterLab on them until it stops."""
     first = write_copies(folder)[0]
     print(f"Your lessons are in {folder.resolve()}. Delete one to get a fresh copy.", flush=True)
@@ -64,4 +64,3 @@ def open_lab(folder: Path, jupyter_args: list[str]) -> int:
             *jupyter_args,
         ]
     )
-    return 0

@@ -72,7 +72,7 @@ def crop_eyes(
         framing = rng.uniform((36, -12, -70, -50), (70, 12, 70, 50)) if rng else (52, 0, 0, 0)
         radius, tilt, *shift = np.array(framing, float)
         x, y, r = fit_circle(landmarks[LIMBUS[side]])
-        warp = cv2.getRotationMatrix2D((x, y), tilt, unit * radius / r)
+        warp = cv2.getRotationMatrix2D((x, y), tilt, unit * radius / r).astype(float)
         warp[:, 2] += np.divide(size, 2) - (x, y) + np.multiply(unit, shift)
         picture = cv2.warpAffine(image, warp, size, flags=cv2.INTER_CUBIC)
         samples.append(labelled(picture, cv2.transform(landmarks[None], warp)[0], side, portrait))

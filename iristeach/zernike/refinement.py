@@ -8,7 +8,6 @@ import numpy as np
 from iristeach.flow import stage
 from iristeach.geometry import Circle, Parabola
 from iristeach.images import resize, resize_mask
-from iristeach.pipeline import segment_box
 from iristeach.result import Result, Status
 from iristeach.zernike.colour import SIDE
 from iristeach.zernike.pipeline import Zernike
@@ -73,7 +72,7 @@ def refine(result: Result, *, keep_outline: bool = False, **parameters: float) -
     Zernike.defaults.replace(**parameters)
     method = _FromOutline if keep_outline else _FromMask
     eyes = (
-        segment_box(result.image, eye.box, method, eye, parameters) if eye.limbus else eye
+        method.run(result.image, eye.box, eye, **parameters) if eye.limbus else eye
         for eye in result.eyes
     )
     return Result(result.image, tuple(eyes), f"{result.method}, refined")
