@@ -9,7 +9,7 @@ from iristeach import Status
 from iristeach.data import synthetic
 from iristeach.data.crops import LIMBUS, SIDES
 from iristeach.detection import coarse_region, find_eyes
-from iristeach.geometry import Box, fit_circle
+from iristeach.geometry import Box, Circle, fit_circle
 from iristeach.hough import Hough
 from iristeach.images import resize
 from iristeach.metrics import score
@@ -105,3 +105,13 @@ def test_a_close_up_stays_whole_and_its_coarse_region_holds_the_iris(real_eyes):
     for eye, region in zip(real_eyes, regions, strict=True):
         assert find_eyes(eye.image) == [whole]
         assert eye.disc[region.slices].sum() == eye.disc.sum()
+
+
+def test_a_dark_disc_is_no_eye_unless_it_lies_in_something_like_skin():
+    image = OPEN.image
+    near = Circle(200, 150, 80).mask(image.shape)[..., None]
+    sky = np.broadcast_to(np.uint8([70, 130, 230]), image.shape)
+    gravel = resize(NOISE[:30, :40], 400)
+    assert Hough(image).in_face
+    for ground in (sky, gravel):
+        assert Hough(np.where(near, image, ground)).eye.status != Status.OK

@@ -144,6 +144,12 @@ class Hough(Flow[HoughParameters]):
         return self.chosen.circle
 
     @stage
+    def in_face(self) -> bool:
+        """Whether skin surrounds the limbus. ε_skin belongs to algorithm B, and has no say."""
+        likely = self.skin_ratios[skin.colour_bins(self.thumbnail)] > self.defaults.eps_skin
+        return skin.lies_in_skin(self.thumbnail, likely, self.limbus.moved(1 / self.shrink))
+
+    @stage
     def gradients(self) -> tuple[np.ndarray, np.ndarray]:
         """The downward gradients of whiteness and of red."""
         white, red = (
@@ -210,7 +216,7 @@ class Hough(Flow[HoughParameters]):
         """The outcome."""
         if self.branch == "closed":
             return Eye.without_iris(Status.CLOSED, self.image.shape)
-        if self.chosen.score > self.p.eps_eye:
+        if self.chosen.score > self.p.eps_eye and self.in_face:
             mask = self.disc & ~self.highlights & ~self.pupil.mask(self.image.shape)
             if mask.any():
                 curves = self.limbus, self.pupil, self.upper_lid, self.lower_lid

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from iristeach.geometry import Circle
+
 BINS = 12
 """Along each of the three colour axes."""
 
@@ -52,6 +54,21 @@ def roc(ratios: np.ndarray, histograms: np.ndarray, thresholds: np.ndarray) -> n
     (2, n) float
     """
     return histograms / histograms.sum(axis=1, keepdims=True) @ (ratios[:, None] > thresholds)
+
+
+def lies_in_skin(image: np.ndarray, skin: np.ndarray, limbus: Circle) -> bool:
+    """Whether the ring from 1.6 to 3 radii could be a face: partly ``skin``, smooth and not blue.
+
+    The paper expects an eye in every picture. This turns away some of the round things that
+    are none, by limits that are wide enough for dim and tinted eyes.
+    """
+    inner, outer = (limbus._replace(r=k * limbus.r).mask(skin.shape) for k in (1.6, 3))
+    if not (ring := outer & ~inner).any():
+        return True
+    grey = cv2.GaussianBlur(image.mean(axis=2, dtype=np.float32), (0, 0), 0.8)
+    red, green, blue = np.median(image[ring], axis=0) + 1
+    roughness = np.median(np.hypot(*np.gradient(grey))[ring]) / np.mean([red, green, blue])
+    return bool(skin[ring].mean() > 0.2 and roughness < 0.06 and red > 0.6 * blue)
 
 
 def dilated(skin: np.ndarray) -> np.ndarray:
