@@ -185,7 +185,7 @@ def add_hair(view: np.ndarray, bits: np.ndarray, rng: np.random.Generator) -> No
 def frame(
     eye: Pose, sides: np.ndarray, reach: tuple[float, float], rng: np.random.Generator
 ) -> np.ndarray:
-    """Return 1 inside a photograph that ends ``reach`` radii from the eye, on some of four sides."""
+    """Return 1 inside a photograph that ends ``reach`` radii from the eye on some sides."""
     rows, columns = np.ogrid[: PATCH[1], : PATCH[0]]
     inside = np.ones(PATCH[::-1], np.uint8)
     for angle in sides * np.pi / 2 + rng.normal(0, 0.25):

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from iristeach.cnn.inputs import CELL, Pose, local_contrast
-from iristeach.cnn.labelling import look
-from iristeach.cnn.network import run, sigmoid
+from iristeach.cnn.labelling import look, look_closely
+from iristeach.cnn.network import log_odds, run, sigmoid
 from iristeach.geometry import Box
 from iristeach.images import resize
 
@@ -20,6 +20,9 @@ CLOSE_UP = 0.075
 
 MAX_SEARCHED = 1_500_000
 """The most pixels that the finder is given, which bounds its time and memory."""
+
+MAX_CHECKED = 200
+"""The most sightings that the segmenter is asked about: enough for a hundred faces."""
 
 
 class Sighting(NamedTuple):
@@ -81,20 +84,35 @@ def confirmed(image: np.ndarray, seen: list[Sighting]) -> list[Pose]:
     """Keep the sightings that the segmenter also takes for eyes.
 
     Much in a room looks a little like an eye, and every dark crease like a closed one. So an
-    eye must have a partner, or be beyond doubt, or be the one subject of the picture.
+    eye must have a partner, or be open and beyond doubt.
     """
-    checked = [(s, pose, look(image, pose).verdict) for s, pose in seen[:200] if s > 0.15]
-    believed = [(s * (1 - v["no eye"]), pose, v) for s, pose, v in checked if v["no eye"] < 0.5]
-    sure = [
+    believed = []
+    for score, pose in seen[:MAX_CHECKED]:
+        if score > 0.3 and (verdict := look(image, pose).verdict)["no eye"] < 0.5:
+            believed.append((score * (1 - verdict["no eye"]), pose, verdict["closed"] > 0.5))
+    return [
         pose
-        for belief, pose, verdict in believed
-        if any(paired(pose, other) and belief + support > 1.1 for support, other, _ in believed)
-        or (belief > 0.95 and verdict["open"] > 0.98)
+        for belief, pose, closed in believed
+        if any(paired(pose, other) and max(belief, b) > 0.9 for b, other, _ in believed)
+        or (belief > 0.97 and not closed)
     ]
-    large = [
-        pose for belief, pose, _ in believed if belief > 0.5 and pose.r > 0.04 * max(image.shape)
-    ]
-    return sure or large[:1]
+
+
+def subject(image: np.ndarray, seen: list[Sighting]) -> list[Pose]:
+    """Return the one large eye of a poor close-up, if the evidence adds up, or else nothing.
+
+    The evidence is the log-odds of both networks, and how crisp an outline the disc has.
+    """
+    large = [s for s in seen if s.pose.r > 0.04 * max(image.shape) and s.score > 0.05]
+    for score, pose in large[:2]:
+        reading = look_closely(image, pose)
+        eye = 1 - reading.verdict["no eye"]
+        if reading.verdict["closed"] > 0.5:
+            if score * eye > 0.93:
+                return [pose]
+        elif eye > 0.5 and log_odds(score) + log_odds(eye) - 3 * np.log(reading.vagueness) > 6:
+            return [pose]
+    return []
 
 
 def find_poses(image: np.ndarray) -> list[Pose]:
@@ -108,9 +126,11 @@ def find_poses(image: np.ndarray) -> list[Pose]:
     first, finer = min(max(side // 4, GLANCE), most), min(side, 3 * GLANCE)
     seen = sightings(image, first)
     strong = [pose for score, pose in seen if score > 0.9]
-    if len(strong) == 1 and seen[0].score > 0.97 and strong[0].r > CLOSE_UP * side:
+    if len(strong) == 1 and seen[0].score > 0.99 and strong[0].r > CLOSE_UP * side:
         return strong
-    return confirmed(image, seen if first >= finer else sightings(image, finer))
+    if first < finer:
+        seen = sightings(image, finer)
+    return confirmed(image, seen) or subject(image, seen)
 
 
 def find_eyes(image: np.ndarray) -> list[Box]:

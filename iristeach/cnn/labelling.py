@@ -9,7 +9,6 @@ from iristeach.cnn.inputs import MAPS, PATCH, PATCH_RADIUS, VERDICTS, Pose, cut_
 from iristeach.cnn.network import run, sigmoid
 from iristeach.geometry import Box, Circle, Parabola, fit_parabola
 
-POWER = 4
 EXPECTED = Circle((PATCH[0] - 1) / 2, (PATCH[1] - 1) / 2, PATCH_RADIUS)
 RAYS = Circle(0, 0, 1).points(np.arange(32) * np.pi / 16)
 
@@ -41,6 +40,12 @@ class Reading(NamedTuple):
         """The 2x3 matrix from the patch back to the picture."""
         return cv2.invertAffineTransform(self.pose.to_patch())
 
+    @property
+    def vagueness(self) -> float:
+        """How much of the disc is in doubt: about 0.03 for a clear eye, and 1 with no disc."""
+        disc = sigmoid(self.maps["disc"])
+        return float((disc * (1 - disc)).sum() / disc.sum()) if disc.sum() > 20 else 1.0
+
     def enlarge(self, log_odds: np.ndarray, box: Box) -> np.ndarray:
         """Return a map of the patch at each pixel of a box of the picture.
 
@@ -63,7 +68,7 @@ def look(image: np.ndarray, pose: Pose) -> Reading:
 
 
 def look_closely(image: np.ndarray, pose: Pose) -> Reading:
-    """Look, and look again, up to twice, while the iris is not where the patch expects it."""
+    """Look, and look again while the iris is not where the patch expects it, or is vague."""
     reading = look(image, pose)
     for _ in range(2):
         iris = blob_circle(reading, "whole iris")
@@ -72,6 +77,8 @@ def look_closely(image: np.ndarray, pose: Pose) -> Reading:
         x, y = reading.to_image @ (iris.x, iris.y, 1)
         zoom = np.clip(iris.r / PATCH_RADIUS, 0.7, 1.4)
         reading = look(image, Pose(x, y, zoom * reading.pose.r, pose.roll))
+    if 0.06 < reading.vagueness < 1:  # a closer view leaves out the shadows that confuse it
+        return look(image, reading.pose._replace(r=reading.pose.r / 1.2))
     return reading
 
 
@@ -108,7 +115,7 @@ def circle(reading: Reading, name: str) -> Circle | None:
     rays = cv2.remap(reading.maps[name], points.astype(np.float32), None, cv2.INTER_LINEAR)
     probability = sigmoid(rays)
     reach = radii[0] + (probability.sum(axis=1) - 0.5) * (radii[1] - radii[0])
-    weights = (1 / (0.2 + (probability * (1 - probability)).sum(axis=1))) ** POWER
+    weights = (0.2 + (probability * (1 - probability)).sum(axis=1)) ** -4
     design = np.column_stack([RAYS, np.ones(len(RAYS))])
     dx, dy, r = np.linalg.lstsq(design * weights[:, None], reach * weights)[0]
     x, y = reading.to_image @ (rough.x + dx, rough.y + dy, 1)

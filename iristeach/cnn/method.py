@@ -7,7 +7,7 @@ import numpy as np
 from iristeach import drawing
 from iristeach.cnn import finding, labelling
 from iristeach.cnn.inputs import Pose
-from iristeach.cnn.network import sigmoid
+from iristeach.cnn.network import log_odds, sigmoid
 from iristeach.data.sample import Label
 from iristeach.flow import Flow, stage
 from iristeach.geometry import Box, Circle
@@ -21,24 +21,18 @@ COLOURS = {
     Label.REFLECTION: drawing.YELLOW,
     Label.LASH: drawing.RED,
 }
-OCCLUDERS = {Label.PUPIL: "whole pupil", Label.LASH: "lash", Label.REFLECTION: "reflection"}
 
 
 @dataclass(frozen=True)
 class CnnParameters(Parameters):
     """The few thresholds that are not learned."""
 
-    confidence: float = parameter(0.5, 0.02, 0.98, "probability above which a pixel is in the disc")
+    confidence: float = parameter(0.4, 0.02, 0.98, "probability above which a pixel is in the disc")
     occlusion: float = parameter(
-        0.5, 0.02, 0.98, "probability above which a pixel is pupil, reflection or lash"
+        0.5, 0.02, 0.98, "probability above which a pixel is a reflection or a lash"
     )
     min_radius: float = parameter(7.0, 0, 100, "smallest limbus radius, in pixels")
     max_blur: float = parameter(0.14, 0.02, 0.5, "largest σ of the blur, in iris radii")
-
-
-def log_odds(probability: float) -> float:
-    """Turn a probability into the networks' own unit."""
-    return float(np.log(probability / (1 - probability)))
 
 
 class Cnn(Flow[CnnParameters]):
@@ -64,7 +58,7 @@ class Cnn(Flow[CnnParameters]):
     def reading(self) -> labelling.Reading | None:
         """The segmenter's output, or None if there is no eye."""
         reading = labelling.look_closely(self.image, self.pose) if self.pose else None
-        return reading if reading and reading.verdict["no eye"] < 0.9 else None
+        return reading if reading and reading.verdict["no eye"] < 0.6 else None
 
     @stage
     def limbus(self) -> Circle | None:
@@ -80,8 +74,7 @@ class Cnn(Flow[CnnParameters]):
             return Status.TOO_SMALL
         if self.reading.blur > self.p.max_blur:
             return Status.BLURRED
-        seen = self.limbus and self.reading.maps["disc"].max() > 0
-        return Status.OK if seen and self.reading.verdict["closed"] < 0.5 else Status.CLOSED
+        return Status.OK if self.limbus and self.reading.verdict["closed"] < 0.5 else Status.CLOSED
 
     @stage
     def eye(self) -> Eye:
@@ -95,23 +88,24 @@ class Cnn(Flow[CnnParameters]):
         maps, enlarge = self.reading.maps, self.reading.enlarge
         inside = enlarge(maps["disc"], box) > log_odds(self.p.confidence)
         disc[box.slices] = labelling.largest_blob(inside)
-        hidden = np.maximum.reduce([maps[name] for name in OCCLUDERS.values()])
+        hidden = np.maximum(maps["reflection"], maps["lash"])
         mask[box.slices] = disc[box.slices] & (enlarge(hidden, box) <= log_odds(self.p.occlusion))
-        pupil = labelling.circle(self.reading, "whole pupil")
+        if pupil := labelling.circle(self.reading, "whole pupil"):
+            mask[box.slices] &= ~pupil.moved(1, -box.x, -box.y).mask((box.height, box.width))
+        if not mask.any():
+            return Eye.without_iris(Status.CLOSED, self.image.shape)
         return Eye(Status.OK, mask, disc, self.limbus, pupil, *labelling.lids(self.reading))
 
     @stage
     def labels(self) -> np.ndarray:
         """A `Label` for each pixel of ``image``: all skin unless the status is OK."""
         labels, box = np.zeros(self.image.shape[:2], np.uint8), Box.whole(self.image.shape)
-        if self.reading and self.status == Status.OK:
+        if self.reading and self.eye.status == Status.OK:
             maps, enlarge = self.reading.maps, self.reading.enlarge
             labels[enlarge(maps["opening"], box) > 0] = Label.SCLERA
-            likeliest = np.argmax([enlarge(maps[name], box) for name in OCCLUDERS.values()], axis=0)
+            labels[self.eye.disc] = Label.PUPIL  # all of the disc that nothing below claims
             for label in (Label.LASH, Label.REFLECTION):
-                labels[enlarge(maps[OCCLUDERS[label]], box) > log_odds(self.p.occlusion)] = label
-            hidden = self.eye.disc & (labels < Label.REFLECTION)
-            labels[hidden] = np.array(list(OCCLUDERS))[likeliest[hidden]]
+                labels[enlarge(maps[label.name.lower()], box) > log_odds(self.p.occlusion)] = label
             labels[self.eye.mask] = Label.IRIS
         return labels
 

@@ -31,3 +31,9 @@ def run(name: str, picture: np.ndarray, *outputs: str) -> list[np.ndarray]:
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     """Turn log-odds into probabilities."""
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def log_odds(probability: float) -> float:
+    """Undo `sigmoid`, short of infinity."""
+    p = min(max(probability, 1e-4), 1 - 1e-4)
+    return float(np.log(p / (1 - p)))
