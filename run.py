@@ -28,7 +28,8 @@ def install(extra: str) -> None:
     print("Installing into .venv. This takes a few minutes, once.", flush=True)
     if not shutil.which("pip", path=PYTHON.parent):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--editable", f".{extra}"], cwd=ROOT):
+    pip = ["-m", "pip", "install", "--only-binary", ":all:"]  # few laptops have a compiler
+    if subprocess.call([PYTHON, *pip, "--editable", f".{extra}"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
     stamps[0].write_bytes(wanted)
 
