@@ -16,7 +16,8 @@ from accuracy import print_header, print_row
 from sklearn.datasets import load_sample_images
 
 import iristeach
-from iristeach.data import Sample, crops, portraits, synthetic
+from iristeach.cnn import Cnn
+from iristeach.data import Label, Sample, crops, portraits, synthetic
 from iristeach.geometry import fit_circle
 from iristeach.images import as_rgb, resize
 from iristeach.metrics import score
@@ -106,8 +107,18 @@ def conditions(split: str) -> Iterator[tuple[str, Iterable[Case]]]:
     yield "no eye", eyeless()
 
 
+def label_overlaps(split: str) -> np.ndarray:
+    """Return the IoU of each `Label`, over all pixels of 100 synthetic eyes."""
+    both, either = np.zeros((2, len(Label)))
+    for eye in synthetic.eyes(split, 100):
+        labels = Cnn(eye.image).labels
+        both += [np.sum((labels == label) & (eye.labels == label)) for label in Label]
+        either += [np.sum((labels == label) | (eye.labels == label)) for label in Label]
+    return both / either
+
+
 def main(split: str = "test") -> None:
-    """Print a table with a row for each condition."""
+    """Print a table with a row for each condition, and one with a column for each label."""
     print_header("Condition", "Pictures", "Open eyes", "IoU", "Eyes reported")
     for name, cases in conditions(split):
         pictures, overlaps, statuses = 0, [], Counter[str]()
@@ -120,6 +131,8 @@ def main(split: str = "test") -> None:
         iou = f"{np.mean(overlaps):.3f}" if overlaps else ""
         reported = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
         print_row(name, str(pictures), str(len(overlaps)), iou, reported or "none")
+    print_header("Label", *(label.name.lower() for label in Label))
+    print_row("IoU", *(f"{iou:.2f}" for iou in label_overlaps(split)))
 
 
 if __name__ == "__main__":

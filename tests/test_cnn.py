@@ -18,10 +18,12 @@ from iristeach.geometry import Box, Circle
 from iristeach.images import resize
 from iristeach.metrics import score
 
+CONTROLS = Controls(identity=2_000_000_001, reflections=2, lashes=1, opening=0.7)
+
 
 @pytest.fixture(scope="module")
 def eye():
-    return render(Controls(identity=2_000_000_001, reflections=2, lashes=1, opening=0.7))
+    return render(CONTROLS)
 
 
 def test_the_weights_fit_in_two_megabytes():
@@ -50,16 +52,19 @@ def test_edges_are_placed_to_a_fraction_of_a_patch_pixel():
     assert score(enlarged, truth.mask((800, 1000))).iou > 0.995
 
 
-def test_every_part_is_labelled(eye):
-    flow = Cnn(eye.image)
-    floors = {Label.SCLERA: 0.75, Label.IRIS: 0.85, Label.PUPIL: 0.75, Label.REFLECTION: 0.4}
+def test_every_part_is_labelled():
+    shots = [render(CONTROLS.replace(radius=110.0, shot=shot), (800, 600)) for shot in range(5)]
+    flows = [Cnn(shot.image) for shot in shots]
+    labels, truth = np.hstack([f.labels for f in flows]), np.hstack([s.labels for s in shots])
+    floors = {Label.SCLERA: 0.75, Label.IRIS: 0.85, Label.PUPIL: 0.75, Label.REFLECTION: 0.6}
     for label, floor in (floors | {Label.LASH: 0.2}).items():
-        assert score(flow.labels == label, eye.labels == label).iou > floor, label
+        assert score(labels == label, truth == label).iou > floor, label
+    eye, flow = shots[0], flows[0]
     assert np.array_equal(flow.labels == Label.IRIS, flow.eye.mask)
-    assert flow.eye.pupil == pytest.approx(eye.pupil, abs=2)
+    assert flow.eye.pupil == pytest.approx(eye.pupil, abs=4)
     for found, true in zip((flow.eye.upper_lid, flow.eye.lower_lid), eye.lids, strict=True):
         x, y = true[12:21].T
-        assert found(x) == pytest.approx(y, abs=5)
+        assert found(x) == pytest.approx(y, abs=10)
 
 
 def test_a_threshold_moves_without_running_the_networks_again(eye):

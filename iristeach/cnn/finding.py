@@ -46,15 +46,18 @@ def answers(picture: np.ndarray) -> np.ndarray:
 
 
 def sightings(
-    image: np.ndarray, side: int, finder: Callable[[np.ndarray], np.ndarray] = answers
+    image: np.ndarray,
+    side: int,
+    finder: Callable[[np.ndarray], np.ndarray] = answers,
+    coarsest: int = 16,
 ) -> list[Sighting]:
-    """Search a picture at a longer side of ``side`` pixels, and at each half of that size.
+    """Search a picture at a longer side of ``side`` pixels, and halve it to ``coarsest``.
 
     Every cell that sees an eye votes for its pose. Votes that agree are averaged, and the best
     sighting comes first.
     """
     level, votes = image, [np.empty((0, 5))]
-    while side >= 16:
+    while side >= coarsest:
         level, scale = resize(level, side), max(image.shape[:2]) / side
         cells = finder(level)
         rows, columns = np.nonzero(cells[0] > -4)
@@ -124,7 +127,7 @@ def find_poses(image: np.ndarray) -> list[Pose]:
     side = max(image.shape[:2])
     most = int(side * np.sqrt(MAX_SEARCHED / (image.shape[0] * image.shape[1])))
     first, finer = min(max(side // 4, GLANCE), most), min(side, 3 * GLANCE)
-    seen = sightings(image, first)
+    seen = sightings(image, first, coarsest=32 if first < finer else 16)
     strong = [pose for score, pose in seen if score > 0.9]
     if len(strong) == 1 and seen[0].score > 0.99 and strong[0].r > CLOSE_UP * side:
         return strong

@@ -135,3 +135,16 @@ def lids(reading: Reading) -> tuple[Parabola | None, Parabola | None]:
     top, bottom = gap[:, x].argmax(axis=0) - 0.5, len(gap) - gap[::-1, x].argmax(axis=0) - 0.5
     upper, lower = cv2.transform(np.dstack([(x, x), (top, bottom)]), reading.to_image)
     return fit_parabola(upper), fit_parabola(lower)
+
+
+def lashes(image: np.ndarray, reading: Reading, box: Box) -> np.ndarray:
+    """Return the log-odds of a lash at each pixel of a box of the picture.
+
+    A lash is thinner than a patch pixel, so the network can only say where lashes are likely.
+    There, the picture itself decides: a lash is darker than what lies on both sides of it.
+    """
+    grey = cv2.cvtColor(image[box.slices], cv2.COLOR_RGB2GRAY)
+    width = max(int(reading.pose.r / 6) | 1, 3)
+    depth = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((width, width), np.uint8))
+    likely = np.minimum(reading.maps["lash"], -0.5)
+    return reading.enlarge(likely, box) + depth / (grey + np.float32(10)) * 5

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from iristeach import drawing
@@ -85,27 +86,34 @@ class Cnn(Flow[CnnParameters]):
         x, y, r = self.limbus
         box = Box.around(x, y, 2.8 * r, 2.8 * r, self.image.shape)
         mask, disc = np.zeros((2, *self.image.shape[:2]), bool)
-        maps, enlarge = self.reading.maps, self.reading.enlarge
-        inside = enlarge(maps["disc"], box) > log_odds(self.p.confidence)
+        inside = self.reading.enlarge(self.reading.maps["disc"], box) > log_odds(self.p.confidence)
         disc[box.slices] = labelling.largest_blob(inside)
-        hidden = np.maximum(maps["reflection"], maps["lash"])
-        mask[box.slices] = disc[box.slices] & (enlarge(hidden, box) <= log_odds(self.p.occlusion))
+        x, y, width, height = cv2.boundingRect(disc[box.slices].astype(np.uint8))
+        box = Box(box.x + x, box.y + y, max(width, 1), max(height, 1))
+        reflection, lash = self._occluders(box)
+        mask[box.slices] = disc[box.slices] & ~reflection & ~lash
         if pupil := labelling.circle(self.reading, "whole pupil"):
             mask[box.slices] &= ~pupil.moved(1, -box.x, -box.y).mask((box.height, box.width))
         if not mask.any():
             return Eye.without_iris(Status.CLOSED, self.image.shape)
         return Eye(Status.OK, mask, disc, self.limbus, pupil, *labelling.lids(self.reading))
 
+    def _occluders(self, box: Box) -> tuple[np.ndarray, np.ndarray]:
+        """Return the reflections and the lashes in a box of ``image``."""
+        assert self.reading
+        level = log_odds(self.p.occlusion)
+        reflection = self.reading.enlarge(self.reading.maps["reflection"], box)
+        return reflection > level, labelling.lashes(self.image, self.reading, box) > level
+
     @stage
     def labels(self) -> np.ndarray:
         """A `Label` for each pixel of ``image``: all skin unless the status is OK."""
         labels, box = np.zeros(self.image.shape[:2], np.uint8), Box.whole(self.image.shape)
         if self.reading and self.eye.status == Status.OK:
-            maps, enlarge = self.reading.maps, self.reading.enlarge
-            labels[enlarge(maps["opening"], box) > 0] = Label.SCLERA
+            labels[self.reading.enlarge(self.reading.maps["opening"], box) > 0] = Label.SCLERA
             labels[self.eye.disc] = Label.PUPIL  # all of the disc that nothing below claims
-            for label in (Label.LASH, Label.REFLECTION):
-                labels[enlarge(maps[label.name.lower()], box) > log_odds(self.p.occlusion)] = label
+            reflection, lash = self._occluders(box)
+            labels[lash], labels[reflection] = Label.LASH, Label.REFLECTION
             labels[self.eye.mask] = Label.IRIS
         return labels
 
