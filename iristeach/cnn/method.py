@@ -28,7 +28,7 @@ COLOURS = {
 class CnnParameters(Parameters):
     """The few thresholds that are not learned."""
 
-    confidence: float = parameter(0.4, 0.02, 0.98, "probability above which a pixel is in the disc")
+    confidence: float = parameter(0.3, 0.02, 0.98, "probability above which a pixel is in the disc")
     occlusion: float = parameter(
         0.5, 0.02, 0.98, "probability above which a pixel is a reflection or a lash"
     )
