@@ -22,6 +22,8 @@ SAVED_AS = {
     "white.png": lambda mask: Image.fromarray(mask * np.uint8(255)),
     "zero-one.png": lambda mask: Image.fromarray(mask.astype(np.uint8)),
     "zero-one-16.png": lambda mask: Image.fromarray(mask.astype(np.uint16)),
+    "int32.tif": lambda mask: Image.fromarray(mask.astype(np.int32)),
+    "float.tif": lambda mask: Image.fromarray(mask.astype(np.float32)),
     "one-bit.BMP": lambda mask: Image.fromarray(~mask),
     "one-bit.tiff": lambda mask: Image.fromarray(mask),
     "red.png": lambda mask: Image.fromarray(mask[..., None] * np.uint8([128, 0, 0])),

@@ -68,21 +68,27 @@ def visible_disc(labels: np.ndarray) -> np.ndarray:
 
 def _read_levels(path: Path) -> np.ndarray:
     levels = read_image(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH)
-    return levels[..., 0] if levels.ndim == 3 else levels  # HEIC is always RGB
+    levels = levels[..., 0] if levels.ndim == 3 else levels  # HEIC is always RGB
+    return levels if levels.dtype == np.uint8 else levels.astype(np.float32)
 
 
 def _white(levels: np.ndarray, path: Path) -> np.ndarray:
     """Split two levels half way. Greys along an edge, as JPEG leaves them, are allowed."""
-    low, high = float(levels.min()), float(levels.max())
+    low, high, *_ = cv2.minMaxLoc(levels)
     if high > 1 and low > 0.8 * high:  # one level, give or take
         return levels > 127
     if low == high:
         return levels > 0
     quarter = (high - low) / 4
-    between = (levels > low + quarter) & (levels < high - quarter)
-    if between.any() and cv2.erode(between.astype(np.uint8), np.ones((5, 5))).any():
+    between = _above(levels, low + quarter) - _above(levels, high - quarter)
+    if cv2.countNonZero(between) and cv2.erode(between, np.ones((5, 5))).any():
         raise InputError(f"{path}: not a mask, as it has more than two levels")
-    return levels > (low + high) / 2
+    return _above(levels, (low + high) / 2) > 0
+
+
+def _above(levels: np.ndarray, cut: float) -> np.ndarray:
+    """Return 1 above ``cut`` and 0 elsewhere. NumPy would first turn every level into a float."""
+    return cv2.threshold(levels, cut, 1, cv2.THRESH_BINARY)[1]
 
 
 def _looks(levels: np.ndarray, path: Path) -> str:
