@@ -72,7 +72,7 @@ class Muon(torch.optim.SGD):
     """
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         """Move each weight, by five Newton-Schulz iterations."""
         (group,) = self.param_groups
         for weight in group["params"]:
@@ -125,7 +125,7 @@ def train(name: str, steps: int, seed: int, checkpoint: Path) -> nn.Module:
     world = build_world(name, np.random.default_rng(seed))
     network = Finder() if name == "finder" else Segmenter()
     example, loss = TASKS[name]
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     hidden = [p for p in network.body.parameters() if p.ndim == 4]
     rest = [p for p in network.parameters() if not any(p is h for h in hidden)]
     optimisers, rates = [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.99))], (0.02, 0.006)
