@@ -39,6 +39,8 @@ def main(arguments: list[str]) -> int:
         sys.exit(__doc__)
     testing = arguments[0] == "test"
     install("[test]" if testing else "")
+    # As if .venv were activated, for JupyterLab's terminal and for programs that call others.
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the program that we start
     if testing:
         workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
