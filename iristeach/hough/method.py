@@ -101,9 +101,14 @@ class Hough(Flow[HoughParameters]):
         return closed.lash_line(closed.lash_mask(self.small))
 
     @stage
+    def likelihood(self) -> np.ndarray:
+        """The likelihood ratio for skin at each pixel of the small picture (4.2)."""
+        return self.skin_ratios[skin.colour_bins(self.thumbnail)]
+
+    @stage
     def skin(self) -> np.ndarray:
         """True on the skin of the small picture (4.2)."""
-        return self.skin_ratios[skin.colour_bins(self.thumbnail)] > self.p.eps_skin
+        return self.likelihood > self.p.eps_skin
 
     @stage
     def ellipse_b(self) -> voting.Ellipse:
@@ -146,7 +151,7 @@ class Hough(Flow[HoughParameters]):
     @stage
     def in_face(self) -> bool:
         """Whether skin surrounds the limbus. ε_skin belongs to algorithm B, and has no say."""
-        likely = self.skin_ratios[skin.colour_bins(self.thumbnail)] > self.defaults.eps_skin
+        likely = self.likelihood > self.defaults.eps_skin
         return skin.lies_in_skin(self.thumbnail, likely, self.limbus.moved(1 / self.shrink))
 
     @stage
