@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import numpy as np
+from accuracy import print_row
 
 from iristeach import recognition as rec
 from iristeach import segment
@@ -32,7 +33,7 @@ def row(title: str, codes: Sequence[rec.Code], irises: Sequence[str], missing: i
         f"{np.isnan(genuine).sum()}",
         f"{np.sum(impostor <= rec.THRESHOLD)} of {len(impostor)}",
     ]
-    print("|", " | ".join(cells), "|", flush=True)
+    print_row(*cells)
 
 
 def main(methods: Sequence[str]) -> None:
