@@ -8,7 +8,6 @@ ones. --write stores them for the lessons, which show a replacement beside its r
 
 import argparse
 import csv
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +15,8 @@ from accuracy import close_ups, outcome, print_header, print_row
 
 import iristeach
 from iristeach.core.metrics import score
+from iristeach.course.ladder import TABLES
 from iristeach.data import Sample, synthetic
-
-TABLE = Path(str(files("iristeach.course") / "ladder.csv"))
 
 
 def mean_iou(method: iristeach.Method, samples: list[Sample], usable: bool) -> float:
@@ -41,16 +39,16 @@ def main() -> None:
     sets = close_ups(options.split, options.folders)
     sets["synthetic"] = list(synthetic.eyes(options.split, 100))
 
-    rows = [["method", "rung", *sets]]
     for name in options.methods:
+        rows = [["rung", *sets]]
         print_header(f"Towards `{name}`", *sets)
         for rung, method in iristeach.method(name).rungs().items():
             cells = [f"{mean_iou(method, s, key == 'synthetic'):.3f}" for key, s in sets.items()]
             print_row(rung, *cells)
-            rows.append([name, rung, *cells])
-    if options.write:
-        with TABLE.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(rows)
+            rows.append([rung, *cells])
+        if options.write:
+            with (TABLES / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ Read `iristeach.li2010` and `iristeach.tan2011` first: they are the papers, and 
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from iristeach.core.errors import InputError
-from iristeach.core.lazy import on_first_use
 from iristeach.methods import method
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from iristeach.tools.evaluation import evaluate
     from iristeach.tools.training import train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Eye",
     "InputError",
@@ -38,15 +39,28 @@ __all__ = [
 ]
 
 # Imported on first use, so that `iristeach --help` does not wait for NumPy.
-__getattr__, __dir__ = on_first_use(
+__getattr__, __dir__, _ = lazy_loader.attach(
     __name__,
-    Eye="core.result",
-    Method="core.method",
-    Result="core.result",
-    Status="core.result",
-    compare="tools.comparison",
-    evaluate="tools.evaluation",
-    segment="pipeline",
-    segment_files="tools.batch",
-    train="tools.training",
+    [
+        "classifiers",
+        "cnn",
+        "core",
+        "course",
+        "data",
+        "hough",
+        "li2010",
+        "recognition",
+        "tan2011",
+        "tools",
+        "zernike",
+    ],
+    {
+        "core.result": ["Eye", "Result", "Status"],
+        "core.method": ["Method"],
+        "tools.comparison": ["compare"],
+        "tools.evaluation": ["evaluate"],
+        "pipeline": ["segment"],
+        "tools.batch": ["segment_files"],
+        "tools.training": ["train"],
+    },
 )

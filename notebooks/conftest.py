@@ -16,7 +16,7 @@ from iristeach import InputError
 from iristeach.course.copies import student_copy, tags
 from iristeach.data import closeups, portraits
 
-AUDIT = Path(__file__).parents[1] / "tests" / "lesson_audit.py"
+AUDIT = Path(__file__).parents[1] / "tests" / "lessons" / "lesson_audit.py"
 AUDITS = (
     "every_figure_is_described",
     "only_solutions_pass",

@@ -108,10 +108,11 @@ def test_binder_can_read_the_python_version_and_conda_agrees_with_pip():
     assert ranges <= {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["test"]}
 
 
-def test_the_wheel_has_the_lessons_and_nothing_else_from_their_folder():
+def test_the_wheel_has_the_lessons_their_checks_and_nothing_else_from_their_folder():
     wheel = pytest.importorskip("hatchling.builders.wheel")
     files = wheel.WheelBuilder(str(ROOT)).recurse_included_files()
     paths = [Path(file.distribution_path) for file in files]
     assert {path.parts[0] for path in paths} == {"iristeach"}
     lessons = {path.name for path in paths if "notebooks" in path.parts}
-    assert lessons == {path.name for path in ROOT.glob("notebooks/*.ipynb")}
+    content = "*.ipynb", "*.toml", "checks/*.py", "ablation/*.csv"
+    assert lessons == {path.name for kind in content for path in ROOT.glob(f"notebooks/{kind}")}

@@ -7,13 +7,13 @@ and `foreign` its file.
 
 from typing import TYPE_CHECKING
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
 if TYPE_CHECKING:
     from iristeach.classifiers.model import Model, PixelClassifier
     from iristeach.classifiers.recipe import Recipe
 
 __all__ = ["Model", "PixelClassifier", "Recipe"]
-__getattr__, __dir__ = on_first_use(
-    __name__, Model="model", PixelClassifier="model", Recipe="recipe"
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={"model": ["Model", "PixelClassifier"], "recipe": ["Recipe"]}
 )

@@ -3,7 +3,5 @@
 from iristeach.cnn.finding import find_eyes
 from iristeach.cnn.method import CNN, CnnParameters
 from iristeach.cnn.network import load_model
-from iristeach.core.lazy import on_first_use
 
 __all__ = ["CNN", "CnnParameters", "find_eyes", "load_model"]
-__getattr__, __dir__ = on_first_use(__name__)

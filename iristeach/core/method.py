@@ -27,7 +27,7 @@ class Replacement(NamedTuple):
     Attributes
     ----------
     name : str
-        A few words, for a table's row or a tick box.
+        A few words by which programs know it.
     cures : str
         The failure that it cures, in a sentence.
     steps : dict
@@ -36,6 +36,8 @@ class Replacement(NamedTuple):
         The parameters that take the improved method's defaults with it.
     settings : dict
         Other attributes of the `Method` that it changes, such as ``finder``.
+    does : str
+        What it does, in words that a newcomer can read beside a tick box or in a table's row.
     """
 
     name: str
@@ -43,12 +45,14 @@ class Replacement(NamedTuple):
     steps: Mapping[str, Any] = {}
     parameters: tuple[str, ...] = ()
     settings: Mapping[str, Any] = {}
+    does: str = ""
 
 
 LEARNED_FINDER = Replacement(
     "learned eye finder",
     "Pictures with no eye, or with one that is turned, tiny or huge, still got a mask.",
     settings={"finder": "cnn"},
+    does="Find the eyes with a neural network",
 )
 """The last rung of every ladder."""
 

@@ -3,7 +3,3 @@
 `eyes` has the pictures, `plots` the panels, `explorer` the sliders, `exercises` and `checks` the
 feedback, and `lab` the student's copies.
 """
-
-from iristeach.core.lazy import on_first_use
-
-__getattr__, __dir__ = on_first_use(__name__)

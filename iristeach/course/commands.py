@@ -1,9 +1,9 @@
-"""The command that opens the course. See `iristeach.core.arguments` for the conventions."""
+"""The command that opens the course. See `iristeach.tools.arguments` for the conventions."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from iristeach.core.arguments import Commands, command, path
+from iristeach.tools.arguments import Commands, command, path
 
 
 def add_commands(top: Commands) -> None:

@@ -8,6 +8,10 @@ from typing import Any
 
 Notebook = dict[str, Any]
 
+PACKAGED = Path(__file__).with_name("notebooks")
+FOLDER = PACKAGED if PACKAGED.is_dir() else Path(__file__).parents[2] / "notebooks"
+"""Holds the worked lessons and their checks. A wheel has it inside the package."""
+
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.M | re.S)
 CHECK = re.compile(r"^check\((\w+)\)[ \t]*$", re.M)
 FOLDED = "<details><summary>Solution</summary>\n\n```python\n{}\n```\n\n</details>"
@@ -15,10 +19,8 @@ BLANK = r"\1raise NotImplementedError  # replace this line with your code"
 
 
 def lessons() -> list[Path]:
-    """Return the worked lessons in order. A wheel has them inside the package."""
-    packaged = Path(__file__).with_name("notebooks")
-    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "notebooks"
-    return sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    """Return the worked lessons in order."""
+    return sorted(FOLDER.glob("[0-9][0-9]_*.ipynb"))
 
 
 def source(cell: Notebook) -> str:

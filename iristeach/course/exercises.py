@@ -55,7 +55,6 @@ class Exercise(NamedTuple):
     test: Test
     methods: tuple[str, ...]
     step: Place
-    equivalent: Mapping[str, str]
 
     @property
     def name(self) -> str:
@@ -111,10 +110,7 @@ class Checks:
         self.exercises: dict[str, Exercise] = {}
 
     def exercise(
-        self,
-        method: str | Sequence[str] = (),
-        step: Place = "",
-        equivalent: Mapping[str, str] | None = None,
+        self, method: str | Sequence[str] = (), step: Place = ""
     ) -> Callable[[Test], Test]:
         """Register a check.
 
@@ -125,13 +121,11 @@ class Checks:
         step : str, sequence of str or function
             The step or steps that it replaces, if not the one of its own name. A function
             ``step(method, answer)`` returns the method with the answer in its place.
-        equivalent : dict
-            Mutations of the solution that are right too, each with the reason.
         """
 
         def register(test: Test) -> Test:
             names = (method,) if isinstance(method, str) else tuple(method)
-            exercise = Exercise(test, names, step or test.__name__, equivalent or {})
+            exercise = Exercise(test, names, step or test.__name__)
             self.exercises[exercise.name] = exercise
             return test
 

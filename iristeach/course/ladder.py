@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,11 @@ import numpy as np
 from iristeach import methods
 from iristeach.course import eyes as lesson_eyes
 from iristeach.course import plots
+from iristeach.course.copies import FOLDER
 from iristeach.data import Sample
 
-TABLE = Path(__file__).with_name("ladder.csv")
-"""The mean IoU of every rung, from benchmarks/ladder.py."""
+TABLES = FOLDER / "ablation"
+"""For each improved method, the mean IoU after each improvement, from benchmarks/ladder.py."""
 
 SETS = {
     "studio": "Studio portraits",
@@ -39,15 +39,13 @@ class Rung(NamedTuple):
         }
         below, row = (measured.get(key, {}) for key in rungs[place - 1 : place + 1])
         scores |= {SETS[key]: (below[key], row[key]) for key in SETS if key in below and key in row}
-        earlier = {1: "", 2: " with the first replacement"}.get(
-            place, f" with the first {place - 1} replacements"
-        )
+        improvement = methods.method(self.method).ladder[place - 1]
+        earlier = " with the improvements that come before this one" * (place > 1)
         return "\n".join(
             [
-                f"Rung {place} of {len(rungs) - 1} on the ladder from `{rungs[0]}` to "
-                f"`{self.method}`: **{self.name}**. Before it, the method is the published "
-                f"one{earlier}.\n",
-                "| Mean IoU | Before this rung | With it | Gain |",
+                f"Improvement {place} of the {len(rungs) - 1} that make `{self.method}`: "
+                f"**{improvement.does or self.name}**. It is added to `{rungs[0]}`{earlier}.\n",
+                "| Mean IoU | Without it | With it | Change |",
                 "|---|--:|--:|--:|",
                 *(f"| {k} | {a:.3f} | {b:.3f} | {b - a:+.3f} |" for k, (a, b) in scores.items()),
             ]
@@ -72,6 +70,5 @@ def rung(method: str, name: str, eyes: Sequence[str | Sample] = ()) -> Rung:
 
 def benchmark(method: str) -> dict[str, dict[str, float]]:
     """Return the mean IoU of each key of ``method.rungs()`` on each of the `SETS`."""
-    with TABLE.open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["method"] == method]
+    rows = csv.DictReader((TABLES / f"{method}.csv").read_text(encoding="utf-8").splitlines())
     return {row["rung"]: {key: float(row[key]) for key in SETS if row[key]} for row in rows}

@@ -2,11 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
+
 from iristeach.data.sample import Label, Sample
 
 if TYPE_CHECKING:
     from iristeach.data.sources import labelled
 
 __all__ = ["Label", "Sample", "labelled"]
-__getattr__, __dir__ = on_first_use(__name__, labelled="sources")
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, ["closeups", "crops", "degrade", "portraits", "synthetic"], {"sources": ["labelled"]}
+)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from iristeach.core import decoding, files, outputs
+from iristeach.core import decoding, files
 from iristeach.core.errors import InputError
 from iristeach.core.images import read_image
 from iristeach.data.layout import identify
@@ -17,6 +17,7 @@ from iristeach.data.masks import Coding, folder_coding, is_photograph, read_labe
 from iristeach.data.pairing import pair_files
 from iristeach.data.sample import Label, Sample
 from iristeach.data.shapes import shows_pupil, visible_disc
+from iristeach.tools import outputs
 
 Folder = str | PathLike[str]
 

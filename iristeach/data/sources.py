@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from os import PathLike
 
-from iristeach.core.arguments import check_choice
-from iristeach.core.errors import InputError
+from iristeach.core.errors import InputError, check_choice
 from iristeach.data.folders import Folder, read_folder
 from iristeach.data.sample import Sample
 

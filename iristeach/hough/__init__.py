@@ -4,6 +4,6 @@ Read `method` first: it lists each replacement with the failure that it cures. T
 are named after those of the paper's package whose steps they replace.
 """
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
-__getattr__, __dir__ = on_first_use(__name__, HOUGH="method")
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"method": ["HOUGH"]})

@@ -7,6 +7,6 @@ Read `method` first: it is the paper's flow diagram. Then follow the paper throu
 `highlights` (6). `parameters` lists every threshold, and `pictures` draws the steps.
 """
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
-__getattr__, __dir__ = on_first_use(__name__, LI2010="method")
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"method": ["LI2010"]})

@@ -6,7 +6,7 @@
 This shows why segmentation matters. It is for teaching, and not for access control.
 """
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
 _NAMES = {
     "normalisation": "COLUMNS ROWS normalise outlines rubber_sheet",
@@ -19,6 +19,6 @@ _NAMES = {
     "rates": "Rate decidability det_curve equal_error_rate ranks",
 }
 
-__getattr__, __dir__ = on_first_use(
-    __name__, **{name: module for module, names in _NAMES.items() for name in names.split()}
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={module: names.split() for module, names in _NAMES.items()}
 )

@@ -13,9 +13,7 @@ from iristeach.core.errors import InputError
 from iristeach.core.files import expanded
 from iristeach.core.images import ImageLike, as_rgb, is_mask
 from iristeach.core.method import Method
-from iristeach.core.outputs import photographs_in
 from iristeach.core.result import Eye, Status
-from iristeach.core.workers import cause, each
 from iristeach.data.layout import Identity
 from iristeach.data.sample import Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
@@ -24,6 +22,8 @@ from iristeach.recognition.coding import Code, encode
 from iristeach.recognition.experiment import Capture, Experiment, check_comparable
 from iristeach.recognition.layout import check_unambiguous, owners
 from iristeach.recognition.normalisation import outlines, unroll, why_not
+from iristeach.tools.outputs import photographs_in
+from iristeach.tools.workers import cause, each
 
 MAX_PICTURES = 10_000
 """Time and memory grow with the number of pairs, and these are 50 million."""

@@ -1,9 +1,9 @@
-"""The commands that compare irises. See `iristeach.core.arguments` for the conventions."""
+"""The commands that compare irises. See `iristeach.tools.arguments` for the conventions."""
 
 from pathlib import Path
 from typing import Any
 
-from iristeach.core.arguments import Commands, command, given, method_options, path
+from iristeach.tools.arguments import Commands, command, given, method_options, path
 
 
 def add_commands(top: Commands) -> None:
@@ -29,8 +29,8 @@ def match(first: Path, second: Path, **options: Any) -> None:
 
 def recognise(folder: Path, out: Path | None, **options: Any) -> list[str]:
     """Compare every picture of a data set with every other, and report the error rates."""
-    from iristeach.core.outputs import check_free
     from iristeach.recognition import acquisition, report
+    from iristeach.tools.outputs import check_free
 
     if out:
         check_free(out, report.FILES)

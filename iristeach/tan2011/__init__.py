@@ -16,10 +16,12 @@ Read `method` first, which is the paper's figure 2. Then, in the paper's order:
 
 from typing import TYPE_CHECKING
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
 if TYPE_CHECKING:
     from iristeach.tan2011.method import TAN2011, TAN2011_SVM
 
 __all__ = ["TAN2011", "TAN2011_SVM"]
-__getattr__, __dir__ = on_first_use(__name__, TAN2011="method", TAN2011_SVM="method")
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={"method": ["TAN2011", "TAN2011_SVM"]}
+)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from iristeach.core import outputs
 from iristeach.core.drawing import disagreement
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
@@ -23,6 +22,7 @@ from iristeach.teaching.handins import opened
 from iristeach.teaching.ranking import FILES, Case, Entry, Ranking
 from iristeach.teaching.teams import Shapes, by_team, find_masks
 from iristeach.teaching.templating import fill
+from iristeach.tools import outputs
 
 FORMAT = 1
 PRACTICE_EYES, WORST_CASES = 20, 4

@@ -1,9 +1,9 @@
-"""The lecturer's commands. See `iristeach.core.arguments` for the conventions."""
+"""The lecturer's commands. See `iristeach.tools.arguments` for the conventions."""
 
 from pathlib import Path
 
-from iristeach.core.arguments import Commands, command, natural, path
 from iristeach.core.errors import InputError
+from iristeach.tools.arguments import Commands, command, natural, path
 
 BASELINES = ["li2010", "hough", "tan2011", "zernike", "cnn"]
 """Each paper as published and as improved, and the default. The SVMs would take minutes."""

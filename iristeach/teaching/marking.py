@@ -12,7 +12,6 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from iristeach.core.errors import InputError
-from iristeach.core.outputs import check_free
 from iristeach.teaching import handins
 from iristeach.teaching.autograder import Autograder, Run
 from iristeach.teaching.marks import FEEDBACK, TABLE, Mark, Marks
@@ -26,6 +25,7 @@ from iristeach.teaching.notebooks import (
 )
 from iristeach.teaching.restoring import own_code
 from iristeach.teaching.upgrade import upgraded
+from iristeach.tools.outputs import check_free
 
 NOBODYS_WORDS = re.compile(
     r"copy( of|\d*)|untitled\d*|upgraded|submi(tted|ssions?)|assignments?[ _]?\d?|\(\d+\)|\W|_",

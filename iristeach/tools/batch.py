@@ -10,16 +10,15 @@ from typing import Any
 
 import filelock
 
-from iristeach.core import workers
-from iristeach.core.arguments import check_choice
-from iristeach.core.errors import InputError
+from iristeach.core.errors import InputError, check_choice
 from iristeach.core.files import digest, expanded, file_digest, folded, read_whole, write_whole
-from iristeach.core.journal import NAME, Entry, Journal
-from iristeach.core.outputs import in_the_way
 from iristeach.methods import DEFAULT_METHOD, REGIONS, MethodLike
 from iristeach.pipeline import prepare
+from iristeach.tools import workers
 from iristeach.tools.fingerprint import fingerprint
 from iristeach.tools.inputs import Paths, assign_stems, gather
+from iristeach.tools.journal import NAME, Entry, Journal
+from iristeach.tools.outputs import in_the_way
 from iristeach.tools.products import Order, Product
 from iristeach.tools.table import TABLE, write_table
 

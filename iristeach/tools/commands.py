@@ -1,4 +1,4 @@
-"""The commands for a data set. See `iristeach.core.arguments` for the conventions."""
+"""The commands for a data set. See `iristeach.tools.arguments` for the conventions."""
 
 import argparse
 import re
@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from iristeach.core.arguments import (
+from iristeach.core.errors import InputError
+from iristeach.methods import DEFAULT_METHOD, FINDERS, REGIONS, method
+from iristeach.tools.arguments import (
     METHOD_HELP,
     Add,
     Commands,
@@ -18,8 +20,6 @@ from iristeach.core.arguments import (
     path,
     setting,
 )
-from iristeach.core.errors import InputError
-from iristeach.methods import DEFAULT_METHOD, FINDERS, REGIONS, method
 
 DATA = "portraits, synthetic, or a folder with images/ and labels/, masks/ or truth/"
 CODING = "black, white, labels, alpha, 1, blue or iris=1,pupil=2 (default: told from the files)"
@@ -105,8 +105,8 @@ def compare(data: str | None, truth: Path | None, out: Path | None, **options: A
 
     Each is compared with the first, eye by eye.
     """
-    from iristeach.core.outputs import check_free
     from iristeach.tools import comparison
+    from iristeach.tools.outputs import check_free
 
     source = _source(data, truth, out, options["images"])
     if out:

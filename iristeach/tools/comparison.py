@@ -14,9 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from iristeach.core import drawing, outputs
-from iristeach.core.arguments import check_choice
-from iristeach.core.errors import InputError
+from iristeach.core import drawing
+from iristeach.core.errors import InputError, check_choice
 from iristeach.core.files import csv_bytes
 from iristeach.core.images import encode_png
 from iristeach.core.method import Method, no_model
@@ -25,7 +24,7 @@ from iristeach.data.folders import Folder
 from iristeach.data.sources import Source
 from iristeach.methods import MethodLike
 from iristeach.pipeline import prepare
-from iristeach.tools import scoring
+from iristeach.tools import outputs, scoring
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from iristeach.core import drawing, outputs
+from iristeach.core import drawing
 from iristeach.core.errors import InputError
 from iristeach.core.files import csv_bytes, expanded
 from iristeach.core.images import encode_png
@@ -18,7 +18,7 @@ from iristeach.data.masks import Coding, checked_coding, describe
 from iristeach.data.sources import Source, check_split, folder_of
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare
-from iristeach.tools import scoring
+from iristeach.tools import outputs, scoring
 from iristeach.tools.stored import stored_masks
 
 WORST = 12

@@ -13,7 +13,7 @@ from typing import Any
 
 from iristeach import __version__
 from iristeach.core.files import file_digest
-from iristeach.core.workers import is_users
+from iristeach.tools.workers import is_users
 
 NOT_BEHAVIOUR = ("__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
 """What a class holds besides its code and data."""

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import common_folder, expanded, folded, is_image, natural
-from iristeach.core.journal import Entry, Journal
-from iristeach.core.outputs import OnlyOutput, photographs_in, written_in
+from iristeach.tools.journal import Entry, Journal
+from iristeach.tools.outputs import OnlyOutput, photographs_in, written_in
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 

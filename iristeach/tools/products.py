@@ -10,11 +10,11 @@ from iristeach.core.files import digest, read_whole
 from iristeach.core.images import decode_image, encode_png, is_mask, resize
 from iristeach.core.method import Method
 from iristeach.core.result import Eye, Result
-from iristeach.core.workers import cause
 from iristeach.data.masks import encode_mask
 from iristeach.pipeline import segment
 from iristeach.tools.inputs import OVERLAYS, STRIP_MASKS, STRIPS
 from iristeach.tools.table import CIRCLES, Row
+from iristeach.tools.workers import cause
 
 OVERLAY_SIDE = 1600
 

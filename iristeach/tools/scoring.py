@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iristeach.core import drawing, workers
-from iristeach.core.arguments import check_choice
-from iristeach.core.errors import InputError
+from iristeach.core import drawing
+from iristeach.core.errors import InputError, check_choice
 from iristeach.core.images import as_rgb, resize, resize_mask
 from iristeach.core.method import Method
 from iristeach.core.metrics import Scores, score
@@ -19,6 +18,7 @@ from iristeach.data.sample import Sample
 from iristeach.data.sources import Source, check_split, folder_of, labelled
 from iristeach.methods import REGIONS
 from iristeach.pipeline import segment
+from iristeach.tools import workers
 
 Labelled = Sample | LabelledFile
 Masker = Callable[[Labelled, Sample, str], np.ndarray]

@@ -8,7 +8,6 @@ import numpy as np
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import common_folder, file_digest, folded
-from iristeach.core.journal import Entry, Journal
 from iristeach.data.folders import (
     LabelledFile,
     check_same_size,
@@ -20,6 +19,7 @@ from iristeach.data.masks import Coding, folder_coding, read_labels
 from iristeach.data.pairing import pair_files
 from iristeach.data.sample import Label, Sample
 from iristeach.data.shapes import shows_pupil, visible_disc
+from iristeach.tools.journal import Entry, Journal
 from iristeach.tools.scoring import Labelled, name_of
 
 Places = dict[Path, list[Path]]

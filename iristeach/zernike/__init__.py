@@ -13,13 +13,13 @@ Read `method` first, which lists each replacement with the failure that it cures
 
 from typing import TYPE_CHECKING
 
-from iristeach.core.lazy import on_first_use
+import lazy_loader
 
 if TYPE_CHECKING:
     from iristeach.zernike.method import ZERNIKE, ZERNIKE_SVM
     from iristeach.zernike.refinement import refine
 
 __all__ = ["ZERNIKE", "ZERNIKE_SVM", "refine"]
-__getattr__, __dir__ = on_first_use(
-    __name__, ZERNIKE="method", ZERNIKE_SVM="method", refine="refinement"
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={"method": ["ZERNIKE", "ZERNIKE_SVM"], "refinement": ["refine"]}
 )

@@ -20,14 +20,14 @@ from ipywidgets import Box
 from iristeach.core.errors import InputError
 from iristeach.core.files import expanded, folded
 from iristeach.core.images import decode_image, encode_png, read_image, resize
-from iristeach.core.outputs import photographs_in
-from iristeach.core.workers import cause
 from iristeach.course import frontend, page, plots
 from iristeach.course.labelling.drawing import Drawing, labels_of, proposal, rough_eye
 from iristeach.course.labelling.store import Place, digest
 from iristeach.data.sample import Label, Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment
+from iristeach.tools.outputs import photographs_in
+from iristeach.tools.workers import cause
 
 HERE = Path(__file__).parent
 ASLEEP = "Run this cell again to go on labelling where you stopped."
