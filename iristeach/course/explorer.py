@@ -125,10 +125,10 @@ class Explorer:
     def labels(self, name: str) -> tuple[str, str]:
         """Return the HTML that stands to the left and to the right of a control."""
         if self.method and name in self.switches:
-            cures = next(rung.cures for rung in self.method.ladder if rung.name == name)
+            rung = next(rung for rung in self.method.ladder if rung.name == name)
             return (
-                f"<b>Our replacement:</b> {html.escape(name)}",
-                f"The fault that it cures: {html.escape(cures)}",
+                f"<b>Our improvement:</b> {html.escape(rung.does or name)}",
+                f"The fault that it cures: {html.escape(rung.cures)}",
             )
         parameter = self.method is not None and name in self.method.parameters.specs()
         return labels(name, self.kinds[name], parameter)
