@@ -71,7 +71,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def _display(png: bytes, alt: str, width: int | None = None) -> None:
     """On the site a figure is plain HTML, since MyST-NB would drop an image's alt text."""
     if not (folder := os.environ.get("IRISTEACH_FRAMES")):
-        display(Image(png, width=width, alt=alt))
+        # As metadata, since the IPython of Colab has no argument for alt text.
+        display(Image(png, width=width, metadata={"alt": alt}))
         return
     file, size = frames.stored(png, "png", Path(folder)), f' width="{width}"' * bool(width)
     display(
