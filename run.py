@@ -28,8 +28,10 @@ def require_python() -> None:  # If you see this line, you ran Python 2: use pyt
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = {"test": "[test]", "mark": "[grading]"}
-"""What a command needs beyond the package itself."""
+PROJECTS = ROOT / "pyproject.toml", ROOT / "lecturer/pyproject.toml"
+KIT_COMMANDS = "assignments", "mark", "challenge", "questions", "slides"
+EXTRAS = {"test": "[test]-kit", **dict.fromkeys(KIT_COMMANDS, "-kit")}
+"""What a command needs beyond the package itself: an extra, and the lecturer's kit."""
 
 
 def python_in_venv() -> str:
@@ -61,7 +63,7 @@ def make_venv() -> None:
 
 def install(extra: str) -> None:
     """Install the package, unless that was done here for this very pyproject.toml."""
-    wanted = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    wanted = bytes(ROOT) + b"".join(path.read_bytes() for path in PROJECTS if path.exists())
     stamps = {path.name: path.read_bytes() for path in VENV.glob("installed*")}
     version = python_in_venv()
     if version and any(name.endswith(extra) and stamps[name] == wanted for name in stamps):
@@ -82,7 +84,10 @@ def install(extra: str) -> None:
 
 def pip_install(extra: str) -> bool:
     """Install from wheels alone, as few laptops have a compiler, and tell whether it worked."""
-    command = ["-m", "pip", "install", "--only-binary", ":all:", "--editable", f".{extra}"]
+    command = ["-m", "pip", "install", "--only-binary", ":all:"]
+    command += ["--editable", "." + extra.replace("-kit", "")]
+    if extra.endswith("-kit") and PROJECTS[1].exists():  # a source archive has no kit
+        command += ["--editable", "./lecturer"]
     return subprocess.call([PYTHON, *command], cwd=ROOT) == 0
 
 

@@ -15,8 +15,9 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """run.py in a folder of its own. Its environments are real, but a stand-in serves as pip."""
-    for name in "run.py", "pyproject.toml":
-        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "lecturer").mkdir()
+    for name in "run.py", "pyproject.toml", "lecturer/pyproject.toml":
+        shutil.copy(ROOT / name, tmp_path / name)
     spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
     spec.loader.exec_module(run := importlib.util.module_from_spec(spec))
     create, run.made, run.pip_log = run.venv.create, [], tmp_path / "pip.log"
@@ -27,7 +28,7 @@ def run(tmp_path, monkeypatch):
         pip.mkdir()
         (pip / "__main__.py").write_text(
             f"import sys\nif __name__ == '__main__':\n"
-            f"    print(sys.argv[-1], file=open({str(run.pip_log)!r}, 'a'))\n",
+            f"    print(*sys.argv[5::2], file=open({str(run.pip_log)!r}, 'a'))\n",
             "utf-8",
         )
         run.made.append(folder)
@@ -45,9 +46,10 @@ def test_an_old_python_is_told_so_and_makes_nothing(run, monkeypatch):
 
 
 def test_each_extra_is_installed_once(run):
-    for extra in "[test]", "", "[grading]", "[test]":
-        run.install(extra)
-    assert run.pip_log.read_text("utf-8").split() == [".[test]", ".[grading]"]
+    for command in "lab", "segment", "mark", "slides", "test", "lab", "challenge", "test":
+        run.install(run.EXTRAS.get(command, ""))
+    installed = run.pip_log.read_text("utf-8").splitlines()
+    assert installed == [".", ". ./lecturer", ".[test] ./lecturer"]
     assert len(run.made) == 1
 
 

@@ -1,1 +1,5 @@
-"""For lecturers: `assignments` and their `marking`; a class `challenge` and its `ranking`."""
+"""The two names that handed-out notebooks and lecturers' courses import.
+
+Everything else for lecturers, the assignments' solutions included, is in the separate
+distribution ``iristeach-lecturer``, which a student does not need.
+"""

@@ -10,18 +10,30 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 
 from iristeach import __version__
 from iristeach.core.errors import InputError
 from iristeach.tools.commands import segment
 
-PACKAGES = ("course", "tools", "recognition", "teaching")
-"""Each has a module ``commands`` with a function ``add_commands``."""
+PACKAGES = ("course", "tools", "recognition")
+"""Each has a module ``commands`` with a function ``add_commands``, and so has the `KIT`."""
+KIT, KIT_COMMANDS = (
+    "iristeach_lecturer",
+    ("assignments", "mark", "challenge", "questions", "slides"),
+)
+NO_KIT = (
+    f"{', '.join(KIT_COMMANDS)} are in the lecturer's kit, which is not installed. "
+    "In the checkout, run: pip install . ./lecturer"
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 if all went well, 1 if some files failed, 2 if refused."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments and arguments[0] in KIT_COMMANDS and not find_spec(KIT):
+        print(f"iristeach: {NO_KIT}", file=sys.stderr)
+        return 2
     split = arguments.index("--") if arguments[:1] == ["lab"] and "--" in arguments else None
     options = vars(_parser().parse_args(arguments[:split]))
     if split:
@@ -72,4 +84,8 @@ def _parser() -> argparse.ArgumentParser:
 
     for package in PACKAGES:
         import_module(f"iristeach.{package}.commands").add_commands(top)
+    if find_spec(KIT):
+        import_module(f"{KIT}.commands").add_commands(top)
+    else:
+        parser.epilog = NO_KIT
     return parser

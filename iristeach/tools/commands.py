@@ -27,7 +27,10 @@ REGION = "disc: keep pupil, reflections and lashes"
 
 
 def add_commands(top: Commands) -> None:
-    """Add ``segment``, ``evaluate``, ``compare`` and ``train``."""
+    """Add ``data``, ``segment``, ``evaluate``, ``compare`` and ``train``."""
+    add = command(top, "data", data)
+    add("folder", metavar="DIR", type=path, nargs="?", help="default: your cache")
+
     add = command(top, "segment", segment)
     add("paths", metavar="PATH", type=path, nargs="+", help="image files, or folders of them")
     add("--out", metavar="DIR", type=path, required=True, help="for the masks and results.csv")
@@ -73,6 +76,23 @@ def add_commands(top: Commands) -> None:
     add("--method", metavar="METHOD", default="zernike", help=about)
     add("--seed", metavar="N", type=natural, default=0)
     _data_options(add, "train")
+
+
+def data(folder: Path | None) -> None:
+    """Download the portraits and close-ups (90 MB), for a class to share or for use offline.
+
+    To use DIR, on this machine or another, name it in the environment variable IRISTEACH_DATA.
+    """
+    from tqdm import tqdm
+
+    from iristeach.data import closeups, downloads, portraits
+
+    folder = folder or downloads.CACHE
+    files = [file for portrait in portraits.catalogue().values() for file in portrait.files()]
+    files += map(closeups.file, closeups.NAMES)
+    downloads.share(tqdm(files, unit="file"), folder)
+    credits = *portraits.CREDITS.values(), closeups.CREDIT
+    print(f"The photographs are in {folder}.", *credits, sep="\n")
 
 
 def segment(paths: list[Path], out: Path, **options: Any) -> list[str]:

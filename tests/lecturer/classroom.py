@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+RELEASES = "0.1.0", "0.2.0"
+
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    """What release 0.1.0 wrote with seed 7: ``course``, with its release/, and ``challenge``."""
+    """What each release wrote with seed 7: ``course``, with its release/, and ``challenge``."""
     folder = tmp_path_factory.mktemp("stored")
-    shutil.unpack_archive(Path(__file__).parents[1] / "stored/teaching-0.1.0.zip", folder)
+    for release in RELEASES:
+        packed = Path(__file__).parents[1] / f"stored/teaching-{release}.zip"
+        shutil.unpack_archive(packed, folder / release)
     return folder
 
 

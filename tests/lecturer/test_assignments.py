@@ -9,10 +9,10 @@ from classroom import stored as stored
 from scipy import ndimage
 
 from iristeach import InputError
-from iristeach.teaching.assignments import ASSIGNMENTS, assignment, write_assignments
-from iristeach.teaching.notebooks import read_notebook
-from iristeach.teaching.upgrade import MOVED, upgrade_course, upgraded
 from iristeach.tools.cli import main
+from iristeach_lecturer.assignments import ASSIGNMENTS, assignment, write_assignments
+from iristeach_lecturer.notebooks import read_notebook
+from iristeach_lecturer.upgrade import MOVED, upgrade_course, upgraded
 
 HIDDEN = re.compile(r"### BEGIN HIDDEN TESTS.*", re.S)
 
@@ -115,7 +115,7 @@ def test_a_lecturers_files_are_never_overwritten(tmp_path):
 def test_tests_and_students_keep_to_their_own_names(name, release, run, stored, capsys):
     notebook = assignment(name, 4)
     if release == "0.1.0":
-        notebook = upgraded(read_notebook(stored / f"course/source/{name}/{name}.ipynb"))
+        notebook = upgraded(read_notebook(stored / f"0.1.0/course/source/{name}/{name}.ipynb"))
     cells, names = code(notebook), imports()
     run(only(cells, "answer"), names)
     tests, answers = only(cells, "test"), "".join(only(cells, "answer").values())
@@ -162,18 +162,21 @@ def test_the_seed_is_secret_unless_it_is_given(tmp_path):
 
 
 def test_a_course_of_0_1_0_is_upgraded_once_and_its_files_are_kept(stored, tmp_path):
-    course = shutil.copytree(stored / "course", tmp_path / "course")
+    course = shutil.copytree(stored / "0.1.0/course", tmp_path / "course")
     assert main(["assignments", str(course), "--upgrade"]) == 0
     assert upgrade_course(course) == []
-    for old in (stored / "course/nbgrader_config.py", *stored.glob("course/source/*/*")):
-        inside = old.relative_to(stored / "course")
+    for old in (
+        stored / "0.1.0/course/nbgrader_config.py",
+        *stored.glob("0.1.0/course/source/*/*"),
+    ):
+        inside = old.relative_to(stored / "0.1.0/course")
         assert (course / "before-upgrade" / inside).read_bytes() == old.read_bytes()
         assert (course / inside).read_bytes() != old.read_bytes()
     assert len(list(course.glob("source/*/*"))) == 3
 
 
 def test_a_students_notebook_of_0_1_0_is_upgraded_with_its_answers(stored, tmp_path, run):
-    notebook = read_notebook(stored / "course/release/3_pixels/3_pixels.ipynb")
+    notebook = read_notebook(stored / "0.1.0/course/release/3_pixels/3_pixels.ipynb")
     mine = "from iristeach import metrics\nimport iristeach.images\nanswer = 'Zoë'"
     notebook.cells.insert(2, nbformat.v4.new_code_cell(mine))
     nbformat.write(notebook, tmp_path / "mine.ipynb")

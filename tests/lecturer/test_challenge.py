@@ -12,9 +12,9 @@ from PIL import Image
 
 from iristeach import InputError, evaluate
 from iristeach.data.folders import read_folder
-from iristeach.teaching import challenge
-from iristeach.teaching.challenge import judge, make_challenge
 from iristeach.tools.cli import main
+from iristeach_lecturer import challenge
+from iristeach_lecturer.challenge import judge, make_challenge
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -202,8 +202,8 @@ def test_label_maps_are_read_as_such(submit, judged):
 
 
 def test_a_challenge_of_0_1_0_is_judged_by_its_own_files(stored, tmp_path):
-    shutil.copytree(stored / "challenge/secret/truth", tmp_path / "teams/exact")
-    rows = judge(stored / "challenge", tmp_path / "teams", tmp_path / "out", ["cnn"]).rows
+    shutil.copytree(stored / "0.1.0/challenge/secret/truth", tmp_path / "teams/exact")
+    rows = judge(stored / "0.1.0/challenge", tmp_path / "teams", tmp_path / "out", ["cnn"]).rows
     assert [(row.entry.name, row.rank) for row in rows] == [("exact", 1), ("cnn", None)]
     assert rows[0].mean.e1 == 0 < rows[1].mean.e1 < 0.02
 

@@ -14,12 +14,12 @@ from classroom import zipped
 from nbformat.v4 import new_code_cell
 
 from iristeach import InputError
-from iristeach.teaching import handins
-from iristeach.teaching.assignments import ASSIGNMENTS, assignment, write_assignments
-from iristeach.teaching.marking import by_student, mark
-from iristeach.teaching.notebooks import grade_id, is_answer, is_test, read_notebook
-from iristeach.teaching.restoring import own_code, restored
 from iristeach.tools.cli import main
+from iristeach_lecturer import handins
+from iristeach_lecturer.assignments import ASSIGNMENTS, assignment, write_assignments
+from iristeach_lecturer.marking import by_student, mark
+from iristeach_lecturer.notebooks import grade_id, is_answer, is_test, read_notebook
+from iristeach_lecturer.restoring import own_code, restored
 
 NAME, SEED = "1_measures", 7
 SOURCE = assignment(NAME, SEED)
@@ -27,7 +27,7 @@ SOURCE = assignment(NAME, SEED)
 
 @pytest.fixture
 def nbgrader():
-    pytest.importorskip("nbgrader", reason='needs the extra "grading"')
+    pytest.importorskip("nbgrader", reason="needs pip install ./lecturer")
 
 
 def handed_out(source=SOURCE):
@@ -294,7 +294,7 @@ def test_the_lecturers_own_slips_stop_the_marking(nbgrader, course, tmp_path):
 
 def test_a_course_of_0_1_0_is_marked_rightly_as_it_is(nbgrader, stored, tmp_path):
     source, released = (
-        read_notebook(stored / f"course/{part}/{NAME}/{NAME}.ipynb")
+        read_notebook(stored / f"0.1.0/course/{part}/{NAME}/{NAME}.ipynb")
         for part in ("source", "release")
     )
     notebook = solved(source, released)
@@ -302,7 +302,7 @@ def test_a_course_of_0_1_0_is_marked_rightly_as_it_is(nbgrader, stored, tmp_path
     helper = "from iristeach.geometry import Circle\nnear = ndimage.distance_transform_edt\n"
     answer.source = helper + answer.source.replace("ndimage.distance_transform_edt", "near")
     save(notebook, tmp_path / "box/eve.ipynb")
-    (row,) = mark(stored / "course", tmp_path / "box", tmp_path / "out").rows
+    (row,) = mark(stored / "0.1.0/course", tmp_path / "box", tmp_path / "out").rows
     assert (row.run.points, row.remark, len(row.code)) == (20, "", 4)
 
 

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -12,10 +11,11 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from iristeach.core.errors import InputError
-from iristeach.teaching import handins
-from iristeach.teaching.autograder import Autograder, Run
-from iristeach.teaching.marks import FEEDBACK, TABLE, Mark, Marks
-from iristeach.teaching.notebooks import (
+from iristeach.tools.outputs import check_free
+from iristeach_lecturer import handins
+from iristeach_lecturer.autograder import Autograder, Run
+from iristeach_lecturer.marks import FEEDBACK, TABLE, Mark, Marks
+from iristeach_lecturer.notebooks import (
     defined,
     grade_id,
     is_answer,
@@ -23,9 +23,8 @@ from iristeach.teaching.notebooks import (
     read_notebook,
     source_notebooks,
 )
-from iristeach.teaching.restoring import own_code
-from iristeach.teaching.upgrade import upgraded
-from iristeach.tools.outputs import check_free
+from iristeach_lecturer.restoring import own_code
+from iristeach_lecturer.upgrade import upgraded
 
 NOBODYS_WORDS = re.compile(
     r"copy( of|\d*)|untitled\d*|upgraded|submi(tted|ssions?)|assignments?[ _]?\d?|\(\d+\)|\W|_",
@@ -61,8 +60,6 @@ def mark(
     progress : bool
         Whether to show a progress bar.
     """
-    if not find_spec("nbgrader"):
-        raise InputError('marking needs nbgrader: run pip install ".[grading]" in the checkout')
     paths = {path.stem: path for path in source_notebooks(course)}
     if unknown := set(only) - set(paths):
         raise InputError(f"no assignment {min(unknown)!r}; choose from {', '.join(paths)}")

@@ -18,11 +18,11 @@ from iristeach.data.masks import encode_mask, read_labels
 from iristeach.data.sample import Label
 from iristeach.data.synthetic import random_eye
 from iristeach.pipeline import prepare, segment
-from iristeach.teaching.handins import opened
-from iristeach.teaching.ranking import FILES, Case, Entry, Ranking
-from iristeach.teaching.teams import Shapes, by_team, find_masks
-from iristeach.teaching.templating import fill
 from iristeach.tools import outputs
+from iristeach_lecturer.handins import opened
+from iristeach_lecturer.ranking import FILES, Case, Entry, Ranking
+from iristeach_lecturer.teams import Shapes, by_team, find_masks
+from iristeach_lecturer.templating import fill
 
 FORMAT = 1
 PRACTICE_EYES, WORST_CASES = 20, 4

@@ -3,7 +3,7 @@
 import jinja2
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("iristeach.teaching"),
+    loader=jinja2.PackageLoader("iristeach_lecturer"),
     autoescape=jinja2.select_autoescape(["html"]),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

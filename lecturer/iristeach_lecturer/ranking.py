@@ -11,8 +11,8 @@ import numpy as np
 from iristeach.core.files import csv_bytes
 from iristeach.core.images import encode_png
 from iristeach.core.metrics import Scores, interval
-from iristeach.teaching.templating import fill, printable
 from iristeach.tools.outputs import write_report
+from iristeach_lecturer.templating import fill, printable
 
 FILES = "ranking.csv", "scores.csv", "report.html"
 

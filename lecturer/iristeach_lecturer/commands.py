@@ -10,10 +10,7 @@ BASELINES = ["li2010", "hough", "tan2011", "zernike", "cnn"]
 
 
 def add_commands(top: Commands) -> None:
-    """Add ``data``, ``assignments``, ``mark`` and ``challenge``."""
-    add = command(top, "data", data)
-    add("folder", metavar="DIR", type=path, nargs="?", help="default: your cache")
-
+    """Add ``assignments``, ``mark`` and ``challenge``."""
     add = command(top, "assignments", assignments)
     add("folder", metavar="DIR", type=path)
     add("--seed", metavar="N", type=natural, help="sets the tasks (default: a secret random one)")
@@ -45,26 +42,9 @@ def add_commands(top: Commands) -> None:
     )
 
 
-def data(folder: Path | None) -> None:
-    """Download the portraits and close-ups (90 MB), for a class to share or for use offline.
-
-    To use DIR, on this machine or another, name it in the environment variable IRISTEACH_DATA.
-    """
-    from tqdm import tqdm
-
-    from iristeach.data import closeups, downloads, portraits
-
-    folder = folder or downloads.CACHE
-    files = [file for portrait in portraits.catalogue().values() for file in portrait.files()]
-    files += map(closeups.file, closeups.NAMES)
-    downloads.share(tqdm(files, unit="file"), folder)
-    credits = *portraits.CREDITS.values(), closeups.CREDIT
-    print(f"The photographs are in {folder}.", *credits, sep="\n")
-
-
 def assignments(folder: Path, seed: int | None, upgrade: bool) -> None:
     """Write an nbgrader course with three graded assignments."""
-    from iristeach.teaching.assignments import CONFIG, write_assignments
+    from iristeach_lecturer.assignments import CONFIG, write_assignments
 
     if upgrade:
         if seed is not None:
@@ -79,7 +59,7 @@ def assignments(folder: Path, seed: int | None, upgrade: bool) -> None:
 
 
 def _upgrade(old: Path) -> None:
-    from iristeach.teaching.upgrade import BACKUP, upgrade_course, upgrade_notebook
+    from iristeach_lecturer.upgrade import BACKUP, upgrade_course, upgrade_notebook
 
     if old.is_file() and (copy := upgrade_notebook(old)):
         print(f"Wrote {copy}, with your answers. Go on working in that.")
@@ -97,7 +77,7 @@ def mark(course: Path, submissions: Path, out: Path, only: list[str]) -> list[st
 
     This runs the students' code with your rights.
     """
-    from iristeach.teaching import marking
+    from iristeach_lecturer import marking
 
     marks = marking.mark(course, submissions, out, only, progress=True)
     print(f"{marks}\nThe marks and the feedback are in {out}.")
@@ -106,7 +86,7 @@ def mark(course: Path, submissions: Path, out: Path, only: list[str]) -> list[st
 
 def challenge_make(folder: Path, count: int, seed: int | None) -> None:
     """Make a test set to hand out, and its truth to keep."""
-    from iristeach.teaching.challenge import make_challenge
+    from iristeach_lecturer.challenge import make_challenge
 
     make_challenge(folder, count, seed)
     print(f"Hand out {folder / 'handout'}, and keep {folder / 'secret'} to yourself.")
@@ -114,7 +94,7 @@ def challenge_make(folder: Path, count: int, seed: int | None) -> None:
 
 def challenge_judge(folder: Path, submissions: Path, out: Path, baselines: list[str]) -> None:
     """Rank the teams' masks, beside the built-in methods."""
-    from iristeach.teaching.challenge import judge
+    from iristeach_lecturer.challenge import judge
 
     print(judge(folder, submissions, out, baselines))
     print(f"The table and the report are in {out}.")

@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
-from iristeach.teaching.assignments import CONFIG, SCOPE, scoped
-from iristeach.teaching.notebooks import grade_id, read_notebook, source_notebooks
-from iristeach.teaching.templating import fill
+from iristeach_lecturer.assignments import CONFIG, SCOPE, scoped
+from iristeach_lecturer.notebooks import grade_id, read_notebook, source_notebooks
+from iristeach_lecturer.templating import fill
 
 BACKUP = "before-upgrade"
 MOVED = {

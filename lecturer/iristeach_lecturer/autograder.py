@@ -17,9 +17,9 @@ from traitlets.config import Config, LoggingConfigurable, PyFileConfigLoader
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
-from iristeach.teaching.assignments import CONFIG, KERNEL, SECONDS
-from iristeach.teaching.notebooks import grade_id, is_answer, is_test
-from iristeach.teaching.restoring import restored
+from iristeach_lecturer.assignments import CONFIG, KERNEL, SECONDS
+from iristeach_lecturer.notebooks import grade_id, is_answer, is_test
+from iristeach_lecturer.restoring import restored
 
 ASSIGNMENT, STUDENT = "assignment", "student"
 """Names in the scratch course. nbgrader puts them into patterns, so no user's name will do."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from iristeach.core.files import csv_bytes, folded, inert, set_aside, write_whole
-from iristeach.teaching.autograder import Run
-from iristeach.teaching.templating import fill, printable
 from iristeach.tools.outputs import adopt, check_free, is_free, write_report
+from iristeach_lecturer.autograder import Run
+from iristeach_lecturer.templating import fill, printable
 
 TABLE, FEEDBACK = "marks.csv", "feedback"
 HEADER = "student", "assignment", "mark", "out_of", "remark", "file", "feedback"

@@ -16,7 +16,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
-from iristeach.teaching.templating import fill
+from iristeach_lecturer.templating import fill
 
 ASSIGNMENTS = ("1_measures", "2_outlines", "3_pixels")
 CODE = re.compile(r"^```python (given|answer|test) (\w+) ?(\d*)\n(.*?)\n```$", re.M | re.S)

@@ -11,7 +11,7 @@ from iristeach.core.errors import InputError
 from iristeach.core.files import IMAGE_SUFFIX
 from iristeach.data.masks import Coding, describe, detect_coding, read_labels
 from iristeach.data.sample import Label
-from iristeach.teaching.handins import OTHER_ARCHIVE, File, named_by_platform
+from iristeach_lecturer.handins import OTHER_ARCHIVE, File, named_by_platform
 
 Shapes = dict[str, tuple[int, ...]]
 """The height and width of each test image, by its name."""
