@@ -23,6 +23,7 @@ from iristeach.core.geometry import Box, Circle
 from iristeach.core.method import Method
 from iristeach.core.result import Eye, Result
 from iristeach.data import Sample, closeups, crops, portraits
+from iristeach.data import infrared as frames
 from iristeach.data.synthetic import Controls, random_eye, render
 from iristeach.methods import MethodLike
 
@@ -144,6 +145,48 @@ def portrait(name: str = "brown") -> Sample:
 
 
 @cache
+def infrared(person: str = "p13", number: int = 1) -> Sample:
+    """Return a real near-infrared frame with all its own pixels, such as 654x480. It is read-only.
+
+    The dev people are "p13" to "p24". Each has the frames 1 and 2, and most have six or seven.
+    """
+    frame = frames.frame(person, number)
+    if (image := _fetched(frame.image)) is None:
+        return _infrared_stand_in(frame)
+    image.flags.writeable = False
+    return Unlabelled.of(frame.name, image, person=person, credit=frames.CREDIT)
+
+
+@cache
+def infrared_set(split: str = "dev", each: int = 4) -> tuple[Sample, ...]:
+    """Return the first frames of each infrared person of a split: by default 44 of 12 people.
+
+    They are all real or all synthetic, so that no person is half the one and half the other.
+    """
+    chosen = [frame for frame in frames.frames(split) if frame.number <= each]
+    if _fetched(lambda: [frame.path() for frame in chosen]):
+        return tuple(infrared(frame.person, frame.number) for frame in chosen)
+    return tuple(map(_infrared_stand_in, chosen))
+
+
+@cache
+def twice(people: int = 12) -> tuple[Sample, ...]:
+    """Return two whole portraits, one after the other, of some of the 21 dev people who have two.
+
+    A stand-in shows only the strip of the face with both eyes.
+    """
+    known = [name for name, _ in REAL.values()]  # their first portraits are downloaded already
+    pairs = sorted(portraits.pairs("dev"), key=lambda pair: pair[0].name not in known)
+    chosen = [photograph for pair in pairs[:people] for photograph in pair]
+    if images := _fetched(lambda: [photograph.image() for photograph in chosen]):
+        return tuple(
+            Unlabelled.of(p.name, image, person=p.person, credit=p.credit)
+            for p, image in zip(chosen, images, strict=True)
+        )
+    return tuple(_two_eyes(p.name, p.person, shot) for shot, p in enumerate(chosen))
+
+
+@cache
 def own() -> dict[str, Any]:
     """Return the first twelve eyes of the folder that IRISTEACH_EYES names, if it is set."""
     return choice(Path(folder)) if (folder := os.environ.get("IRISTEACH_EYES")) else {}
@@ -163,7 +206,7 @@ def choice(eyes: Choice) -> dict[str, Any]:
 
 def is_public(eye: str | Sample) -> bool:
     """Whether an eye is one of the course's, whose picture may be saved with a notebook."""
-    photographs = *portraits.CREDITS.values(), closeups.CREDIT
+    photographs = *portraits.CREDITS.values(), closeups.CREDIT, frames.CREDIT
     return isinstance(eye, str) or eye.credit in photographs or eye.credit == get("closed").credit
 
 
@@ -210,6 +253,25 @@ def _framed_closeup(name: str) -> Sample:
     image = cv2.blendLinear(image, cv2.stackBlur(image, (121, 121)), weight, 1 - weight)
     centred = Circle(200.0, 150.0, CLOSEUP_RADIUS)
     return Unlabelled.of(name, image, limbus=centred, credit=whole.credit)
+
+
+@cache
+def _infrared_stand_in(frame: frames.Frame) -> Sample:
+    identity = 100 + int(frame.person[1:])
+    steady: dict[str, Any] = {"radius": 70.0, "glasses": False, "turn": 0.0, "nod": 0.0}
+    eye = random_eye(frame.line, identity=identity, infrared=True, light=1.0, **steady)
+    return replace(eye, name=frame.name, person=frame.person)
+
+
+def _two_eyes(name: str, person: str, shot: int) -> Sample:
+    """Draw two different irises side by side. Shots 0 and 1 show one person, 2 and 3 the next."""
+    first = 200 + shot // 2 * 2
+    looks = Controls(
+        shot=shot, radius=30.0, iris_colour=first % 7 / 8, dilation=0.3 + shot % 3 / 20
+    )
+    left, right = (render(replace(looks, identity=first + i), size=(260, 180)) for i in (0, 1))
+    image = np.hstack([left.image, right.image[:, ::-1]])
+    return Unlabelled.of(name, image, person=person, credit=left.credit)
 
 
 def _with_limbus(eye: Sample) -> Sample:

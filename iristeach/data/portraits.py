@@ -80,6 +80,7 @@ def people(split: str) -> list[Portrait]:
     return [p for p in catalogue().values() if p.split == split and p.name == p.person]
 
 
-def pairs() -> list[tuple[Portrait, Portrait]]:
-    """Return both photographs of the 30 test people who sat twice."""
-    return [(catalogue()[p.person], p) for p in catalogue().values() if p.name != p.person]
+def pairs(split: str = "test") -> list[tuple[Portrait, Portrait]]:
+    """Return both photographs of the 21 dev or 30 test people who have two, from one sitting."""
+    second = {p.person: p for p in catalogue().values() if p.name != p.person}
+    return [(first, second[first.person]) for first in people(split) if first.person in second]

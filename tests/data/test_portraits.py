@@ -7,7 +7,8 @@ def test_no_person_is_in_two_splits():
     splits = [{portrait.person for portrait in portraits.people(s)} for s in portraits.SPLITS]
     assert [len(split) for split in splits] == [71, 29, 42]
     assert len(set.union(*splits)) == 142
-    assert len(portraits.pairs()) == 30
+    assert [len(portraits.pairs(split)) for split in portraits.SPLITS] == [0, 21, 30]
+    assert portraits.pairs() == portraits.pairs("test")
     assert all(a.person == b.person and a.name != b.name for a, b in portraits.pairs())
 
 
