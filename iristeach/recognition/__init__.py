@@ -6,6 +6,9 @@
 This shows why segmentation matters. It is for teaching, and not for access control.
 """
 
+from pkgutil import resolve_name
+from typing import Any
+
 import lazy_loader
 
 _NAMES = {
@@ -14,11 +17,20 @@ _NAMES = {
     "iris_codes radial_response",
     "matching": "MAX_SHIFT MIN_BITS THRESHOLD TYPICAL_BITS Match Verdict compare "
     "hamming_distances match normalised pair_scores score_matrix",
-    "acquisition": "recognise",
-    "experiment": "Capture Experiment Pair",
     "rates": "Rate decidability det_curve equal_error_rate ranks",
 }
 
-__getattr__, __dir__, _ = lazy_loader.attach(
+_ABOVE = {"recognise": "acquisition"} | dict.fromkeys(
+    ["Capture", "Experiment", "Pair"], "experiment"
+)
+"""These read folders and write reports, so they lie in `iristeach.tools.recognising`."""
+
+_own, __dir__, _ = lazy_loader.attach(
     __name__, submod_attrs={module: names.split() for module, names in _NAMES.items()}
 )
+
+
+def __getattr__(name: str) -> Any:
+    if name in _ABOVE:
+        return resolve_name(f"iristeach.tools.recognising.{_ABOVE[name]}:{name}")
+    return _own(name)

@@ -19,10 +19,10 @@ from iristeach.data.sample import Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment
 from iristeach.recognition.coding import Code, encode
-from iristeach.recognition.experiment import Capture, Experiment, check_comparable
 from iristeach.recognition.layout import check_unambiguous, owners
 from iristeach.recognition.normalisation import outlines, unroll, why_not
 from iristeach.tools.outputs import photographs_in
+from iristeach.tools.recognising.experiment import Capture, Experiment, check_comparable
 from iristeach.tools.workers import cause, each
 
 MAX_PICTURES = 10_000

@@ -145,7 +145,7 @@ class Experiment:
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write every pair's score, the curves, the summary and their picture to a folder."""
-        from iristeach.recognition import report
+        from iristeach.tools.recognising import report
 
         report.save(self, out)
 
@@ -170,7 +170,7 @@ class Experiment:
     def _ipython_display_(self) -> None:
         from IPython.display import Image, display
 
-        from iristeach.recognition import report
+        from iristeach.tools.recognising import report
 
         print(self)
         display(Image(report.picture(self), alt="Histograms of the scores, DET curve, CMC curve"))

@@ -1,0 +1,1 @@
+"""Recognition on files and whole data sets: the commands, the experiment and its report."""
