@@ -177,7 +177,7 @@ def _heat_map(
     strip = np.full((22, width - 160, 3), 255, np.uint8)
     strip[6:18] = palette[np.linspace(0, 255, width - 160).astype(int)]
     ends = [
-        text(f"{end:.0f}" if abs(end) >= 100 else f"{end:.2g}", 80, 14)[:22] for end in (low, high)
+        text(f"{end:.0f}" if abs(end) >= 100 else f"{end:z.2g}", 80, 14)[:22] for end in (low, high)
     ]
     bar = np.vstack([np.hstack([ends[0], strip, ends[1]]), text(unit, width, 15)])
     return palette.take(levels.astype(np.uint8), axis=0), bar

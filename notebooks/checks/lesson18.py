@@ -8,35 +8,6 @@ from iristeach.course.exercises import Answer, Case, Checks, compare
 check = Checks()
 
 
-def _response(grey: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return ndimage.correlate(grey, weights, mode="mirror")
-
-
-@check.exercise()
-def feature(answer: Answer) -> None:
-    rng = np.random.default_rng(14)
-    compare(
-        answer,
-        lambda grey, weights, bias: (_response(grey, weights) + bias).clip(0),
-        [
-            Case(rng.integers(5, size=(3, 4)) / 4, np.array([[-1.0, 0, 1]] * 3), -0.5),
-            Case(rng.random((9, 12)), rng.normal(size=(5, 5)), 0.4),
-        ],
-        mistakes={
-            "The ReLU is missing: a negative value must become 0.": (
-                lambda g, w, b: _response(g, w) + b
-            ),
-            "Add the bias before the ReLU, and not after it.": (
-                lambda g, w, b: _response(g, w).clip(0) + b
-            ),
-            "The bias is missing.": lambda g, w, b: _response(g, w).clip(0),
-            "The ReLU turns a negative value into 0, and not into a positive value.": (
-                lambda g, w, b: abs(_response(g, w) + b)
-            ),
-        },
-    )
-
-
 def _summed(x: np.ndarray, weights: np.ndarray, bias: np.ndarray, stride: int) -> np.ndarray:
     """Return a layer's values before the ReLU."""
     sums = [

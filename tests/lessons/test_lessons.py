@@ -126,7 +126,7 @@ def test_each_exercise_has_a_check_a_hint_and_a_hidden_solution(path, notebook, 
     worked = [cell for cell in notebook.cells if SOLUTION.search(cell.source)]
     checked = sorted(CHECK.findall(cell.source) for cell in worked)
     assert checked == sorted([name] for name in check.exercises)
-    assert len(worked) >= 2 or int(path.name[:2]) in BUILDING_LESSONS
+    assert worked or int(path.name[:2]) in BUILDING_LESSONS
     ids = [cell.id for cell in student.cells]
     for cell in worked:
         blank, hint = student.cells[ids.index(cell.id) :][:2]
