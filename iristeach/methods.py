@@ -52,7 +52,7 @@ def method(which: MethodLike = DEFAULT_METHOD) -> "Method":
 
     found: Any = which
     if isinstance(which, str):
-        found = resolve_name(METHODS[which]) if which in METHODS else _from_file(which)
+        found = resolve_name(METHODS[which]) if which in METHODS else from_file(which)
     if isinstance(found, Method):
         return found
     if not callable(found):
@@ -71,7 +71,8 @@ def finder(name: "Finder") -> Callable[..., list[Any]]:
     return resolve_name(FINDERS[name])
 
 
-def _from_file(reference: str) -> Any:
+def from_file(reference: str) -> Any:
+    """Return what ``file.py:name`` refers to."""
     file, _, name = reference.rpartition(":")
     if not file.lower().endswith(".py"):
         raise InputError(f"{reference!r} is not one of {', '.join(METHODS)}, nor file.py:name")

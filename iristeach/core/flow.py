@@ -1,6 +1,8 @@
 """One method at work on one eye: it runs only as far as asked, and remembers every step.
 
 A step that gets the same arguments as before is not run again, which makes a slider quick.
+That holds from one flow to the next only for iristeach's own steps: a user's function may read a
+global that has changed since.
 """
 
 from collections.abc import Callable
@@ -15,7 +17,7 @@ import numpy as np
 from iristeach.core import kinds
 from iristeach.core.errors import InputError
 from iristeach.core.geometry import Sighting
-from iristeach.core.method import Method, Step, arguments_of, name_of, signature
+from iristeach.core.method import Method, Step, arguments_of, is_ours, name_of, signature
 from iristeach.core.result import Eye
 
 REMEMBERED = 4
@@ -138,6 +140,8 @@ class Flow:
         scale: float = 1.0,
         sighting: Sighting | None = None,
     ) -> None:
+        if method.check_model:
+            method.check_model(method)
         model = method.load_model(None) if method.model is None else method.model
         vars(self).update(method=method, image=image, scale=scale, sighting=sighting, model=model)
         vars(self).update(parameters=method.parameters, seconds={})
@@ -161,11 +165,18 @@ class Flow:
         return next(call for call in self._calls if call.step == step)
 
     def get(self, stage: str, default: Any = None) -> Any:
-        """Return a stage, or ``default`` if the way through the diagram does not pass it."""
-        try:
+        """Return a stage, or ``default`` if the way through the diagram does not pass it.
+
+        A name that is no stage of the method on any eye raises `InputError`.
+        """
+        with suppress(NotReached):
             return getattr(self, stage)
-        except NotReached:
-            return default
+        known = dict.fromkeys([*self.method.steps, *self.method.kept, *self.method.extras])
+        if stage not in known:
+            raise InputError(
+                f"{self.method.name} has no stage {stage!r}; choose from {', '.join(known)}"
+            )
+        return default
 
     def pictures(self) -> dict[str, np.ndarray]:
         """Return a picture of every step in order, by title: RGB uint8, grey or boolean."""
@@ -180,7 +191,8 @@ class Flow:
     def using(self, method: Method) -> "Flow":
         """Return another method's flow on this picture, which shares the steps in common."""
         other = Flow(method, self.image, self.scale, self.sighting)
-        other._remembered.update(self._remembered)
+        for step, calls in self._remembered.items():
+            other._remembered[step] = [call for call in calls if is_ours(call.function)]
         return other
 
     def __getattr__(self, name: str) -> Any:
@@ -220,8 +232,10 @@ def _checked(
 ) -> Any:
     """Run a step, and refuse a result that the rest of the diagram could not use."""
     original = flow.method.originals[name]
+    if function is original and is_ours(function):
+        return function(*arguments, **keywords)
     called = f"the step {name} ({name_of(function)})"
-    if not str(getattr(function, "__module__", "")).startswith("iristeach."):
+    if not is_ours(function):
         try:
             signature(function).bind(*arguments, **keywords)
         except TypeError:

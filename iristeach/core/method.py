@@ -22,7 +22,7 @@ Finder = str | Callable[[np.ndarray], list[Any]]
 
 
 class Replacement(NamedTuple):
-    """One improvement on a published method: a rung of its ladder.
+    """One improvement on a published method: one row of its ablation.
 
     Attributes
     ----------
@@ -54,7 +54,7 @@ LEARNED_FINDER = Replacement(
     settings={"finder": "cnn"},
     does="Find the eyes with a neural network",
 )
-"""The last rung of every ladder."""
+"""The last improvement of every improved method."""
 
 
 def no_model(model: Any) -> None:
@@ -86,6 +86,11 @@ class Method:
         Turns a path, a loaded model or None into a loaded model.
     check : function, optional
         Raises `InputError` for a kind of photograph on which the method cannot work.
+    check_model : function, optional
+        Gets the method, and raises `InputError` if its steps do not suit its ``model``.
+    kept : tuple of str
+        The names that the diagram gives to ``steps.keep``, so that a flow can tell a stage that
+        was not reached from a mistyped one.
     extras : dict of function
         Stages that are derived from a flow only on request. ``pictures`` is one.
     published : Method or None
@@ -108,6 +113,8 @@ class Method:
     ladder: tuple[Replacement, ...] = ()
     replaced: Mapping[str, tuple[Step, ...]] = field(default_factory=dict)
     """Every function that has taken a step's place; the last one counts."""
+    check_model: Callable[["Method"], None] | None = None
+    kept: tuple[str, ...] = ()
 
     @property
     def steps(self) -> Mapping[str, Step]:
@@ -131,10 +138,12 @@ class Method:
             For tables. By default the names of the replaced steps are added to the old one.
         finder : {"adaboost", "cnn", "none"} or function, optional
         model : path or model, optional
+            Any thresholds that it has learnt become the parameters, but for those in ``changes``.
         **changes
             A function for a step, or a number for a parameter. The function is called with the
             arguments of the step that it replaces. To get more, it names them after a ``*``:
-            ``image``, ``model``, any parameter, or any stage that comes before it.
+            ``image``, ``model``, any parameter, or any stage that comes before it. An argument
+            that has a default, or a value from `functools.partial`, keeps it.
 
         Examples
         --------
@@ -143,10 +152,11 @@ class Method:
         >>> paper.replace(upper_lid=lambda *given: None).name
         'li2010+upper_lid'
         """
-        known = [f.name for f in dataclasses.fields(self.parameters)]
+        if not (name or finder or changes) and model is None:
+            return self
         steps = {key: changes.pop(key) for key in list(changes) if key in self.originals}
         for key, value in changes.items():
-            if callable(value) and key not in known:
+            if callable(value) and key not in vars(self.parameters):
                 raise InputError(
                     f"{self.name} has no step {key!r}; choose from {', '.join(self.originals)}"
                 )
@@ -154,12 +164,13 @@ class Method:
             if not callable(value):
                 raise InputError(f"the step {key} must be a function, not {value!r:.60}")
         added = {key: (*self.replaced.get(key, ()), step) for key, step in steps.items()}
+        loaded = None if model is None else self.load_model(model)
         return dataclasses.replace(
             self,
             name=name or "+".join([self.name, *steps]),
             finder=finder or self.finder,
-            model=self.model if model is None else self.load_model(model),
-            parameters=self.parameters.replace(**changes),
+            model=self.model if loaded is None else loaded,
+            parameters=self.parameters.replace(**getattr(loaded, "thresholds", {}) | changes),
             replaced={**self.replaced, **added},
         )
 
@@ -197,13 +208,8 @@ class Method:
 
     def wants(self, step: str) -> list[inspect.Parameter]:
         """Return what a step asks for by name. A wrapper with ``**`` asks for what it wraps."""
-        wanted = []
-        for function in reversed((self.originals[step], *self.replaced.get(step, ()))):
-            arguments = signature(function).parameters.values()
-            wanted += [a for a in arguments if a.kind is a.KEYWORD_ONLY]
-            if not any(a.kind is a.VAR_KEYWORD for a in arguments):
-                break
-        return wanted
+        functions = self.originals[step], *self.replaced.get(step, ())
+        return (_known_wants if all(map(is_ours, functions)) else _wants)(*functions)
 
     def __repr__(self) -> str:
         lines = [f"{self.name}, with the steps"]
@@ -214,11 +220,31 @@ class Method:
         return "\n".join(lines)
 
 
+def _wants(*functions: Step) -> list[inspect.Parameter]:
+    """Return the last function's arguments after the ``*``, but for those that the user has set."""
+    *wrapped, function = functions
+    arguments = signature(function).parameters.values()
+    wanted = [a for a in arguments if a.kind is a.KEYWORD_ONLY]
+    # The defaults of our own steps are there only so that a step can be called by hand.
+    settled = {a.name for a in arguments if a.default is not a.empty and not is_ours(function)}
+    settled |= set(getattr(inspect.unwrap(function), "keywords", ()))  # those of a partial
+    if wrapped and any(a.kind is a.VAR_KEYWORD for a in arguments):
+        wanted += _wants(*wrapped)
+    return [a for a in wanted if a.name not in settled]
+
+
+def is_ours(function: Step) -> bool:
+    """Say whether a step is wholly iristeach's code. A closure may hold anyone's function."""
+    home = getattr(function, "__globals__", {}).get("__name__", "")
+    return home.startswith("iristeach.") and not function.__closure__
+
+
 def steps_of(*functions: Step) -> dict[str, Step]:
     """Name each step after its function."""
     return {function.__name__: function for function in functions}
 
 
+_known_wants = lru_cache(maxsize=512)(_wants)
 _known_signature = lru_cache(maxsize=512)(inspect.signature)
 
 

@@ -110,4 +110,4 @@ STEPS = steps_of(
 )
 
 EXTRAS = {"pictures": step_pictures, "keys": colour_keys}
-LI2010 = Method("li2010", diagram, STEPS, LiParameters(), extras=EXTRAS)
+LI2010 = Method("li2010", diagram, STEPS, LiParameters(), extras=EXTRAS, kept=("a", "b", "branch"))

@@ -16,7 +16,7 @@ from iristeach import __version__
 from iristeach.core.errors import InputError
 from iristeach.tools.commands import segment
 
-PACKAGES = ("course", "tools", "recognition")
+PACKAGES = ("course", "tools", "tools.recognising")
 """Each has a module ``commands`` with a function ``add_commands``, and so has the `KIT`."""
 KIT, KIT_COMMANDS = (
     "iristeach_lecturer",

@@ -2,7 +2,8 @@
 
 import pickle
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, wraps
 
 import numpy as np
 import pytest
@@ -75,13 +76,52 @@ BETTER = TOY.improved(
         ({"lid": lambda mask: Parabola(0, 0, 0)}, 160, {"lid"}),
     ],
 )
-def test_a_change_reruns_only_the_steps_whose_arguments_change(change, count, recomputed):
+def test_a_change_reruns_only_the_steps_whose_arguments_change(
+    change, count, recomputed, monkeypatch
+):
+    monkeypatch.setitem(globals(), "__name__", "iristeach.toy")
     flow = Flow(TOY, RAMP)
     assert flow.eye.mask.sum() == 160
     other = flow.replace(**change)
     assert other.eye.mask.sum() == other.count == count
     assert set(other.seconds) == recomputed
     assert flow.count == 160
+
+
+@pytest.mark.parametrize("disguise", [lambda step: step, wraps(Circle.mask)])
+def test_a_user_s_step_sees_a_global_that_has_changed(disguise):
+    cell = {"LEVEL": 5}
+    exec("def step(plane, cut):\n return plane > LEVEL", cell)
+    flow = Flow(TOY, RAMP).replace(bright=disguise(cell["step"]))
+    assert flow.count == 160
+    cell["LEVEL"] = 1
+    assert flow.replace(bright=cell["step"]).count == flow.replace(cut=9).count == 320
+
+
+def test_a_mistyped_stage_is_not_taken_for_one_that_was_not_reached():
+    flow = Flow(replace(TOY, kept=("count", "rare")), RAMP)
+    assert (flow.get("count"), flow.get("rare"), flow.get("eye")) == (160, None, flow.eye)
+    with pytest.raises(InputError, match="no stage 'lidd'; choose from scaled, bright, lid"):
+        flow.get("lidd")
+
+
+def passing_on(*given, **named):
+    return lifted(*given, **named)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        partial(lifted, offset=3),
+        partial(passing_on, offset=3),
+        partial(lambda image, gain, offset: lifted(image, gain, offset=offset), offset=3),
+        lambda *given, offset=3: lifted(*given, offset=offset),
+        lambda *given, offset=3, **named: lifted(*given, offset=offset, **named),
+    ],
+)
+def test_a_given_value_or_a_default_wins_over_the_method_s(step):
+    assert Flow(BETTER, RAMP).scaled.min() == 1
+    assert Flow(BETTER.replace(scaled=step), RAMP).scaled.min() == 3
 
 
 def test_a_flow_runs_no_further_than_asked():
