@@ -46,7 +46,7 @@ def main() -> None:
 
     print_header("Group", "People", *(f"`{method}`" for method in METHODS))
     for name, people in (groups("ethnicity") | groups("iris darkness")).items():
-        cells = [(people[method].mean(), *t_interval(people[method])) for method in METHODS]
+        cells = [(people[m].mean(), *np.clip(t_interval(people[m]), 0, 1)) for m in METHODS]
         print_row(name, str(len(people)), *("{:.3f} ({:.2f}–{:.2f})".format(*c) for c in cells))
 
 

@@ -1,88 +1,148 @@
-"""What the layout of a data set says about whose eye each picture shows."""
+"""Whose eye each picture of a data set shows, as its path says.
+
+`recognise`, `evaluate`, `compare` and `train` all read paths here. A few plain forms are read
+unasked. Any other path could mean several things, so the user states its layout.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from os import PathLike
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
+
+from iristeach.core.errors import InputError
+from iristeach.core.files import common_folder, file_digest
 
 SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
 """Words for the two eyes. Eye doctors write OS and OD."""
 
-SIDE_FOLDER = re.compile(
-    rf"((?P<number>.*\d)[ _-]?)?(eye[ _-]?)?(?P<side>{'|'.join(SIDES)})([ _-]?(eye|iris))?", re.I
+LETTER = r"[^\W\d_]"
+SIDE = rf"(?<!{LETTER})(?P<eye>{'|'.join(SIDES)})(?!{LETTER})"
+NOT_A_NAME = "|".join([*SIDES, "train", "dev", "val", "test", "gallery", "probe"])
+PERSON = rf"(?P<person>(p|person|subject)?\d+|(?!({NOT_A_NAME})[/_]){LETTER}+( {LETTER}+)*)"
+"""A number or a name. ``week1`` and ``neutral_front`` say something more."""
+SHOT = r"((img_)?\d+|(?![lr])[a-z])"
+"""One number or letter. ``left1`` and ``001_2_1`` say something more."""
+
+PLAIN_FORMS = (
+    r".*(?<![a-z])(?P<person>C\d+)_S\d+_I\d+\D*",  # UBIRIS.v2, in which C numbers the eyes
+    rf"{PERSON}/{SIDE}/({SHOT}|[^/]*(?P=person)[^/]*)",  # 001/L/01, 001/L/S1001L01
+    rf"{PERSON}/{SHOT}_{SIDE}",  # 001/01_L
+    rf"{PERSON}/{SHOT}",  # 001/01
+    rf"(?P<person>\d+)_{SIDE}/{SHOT}",  # 001_L/01
+    rf"{PERSON}_{SIDE}(_{SHOT})?",  # 001_L_1
 )
-"""As in ``left_eye`` or ``001_L``. ``Anna_L`` and ``Anna_R`` may well be two people."""
-SIDE_IN_NAME = re.compile(rf"(?<![^\W\d_])({'|'.join(SIDES)})(?:eye)?(?![^\W\d_])", re.I)
-NOT_A_PERSON = re.compile(
-    r"(session|visit|day|part|group|batch)[ _-]?\d+|train(ing)?|dev|val(id(ation)?)?|test(ing)?"
-    r"|gallery|probe|images?|photos?",
-    re.I,
+"""The paths, without extension, that need no stated layout. One form must fit a whole set."""
+
+FIELDS = {"*": ".*", "{person}": "(?P<person>[^/]+?)", "{eye}": "(?P<eye>[^/]+?)"}
+"""What each special part of a stated layout stands for."""
+WORD_ENDS = rf"(?!(?<=\d)\d|(?<={LETTER}){LETTER})"
+"""Holds anywhere but inside a number or a word."""
+
+OFFERS = (
+    *("{person}/{eye}/*", "*/{person}/{eye}/*", "{person}/{eye}*", "*/{person}_{eye}_*"),
+    *("{person}_*_{eye}_*", "{person}/*_{eye}.*", "*/{person}_*", "{person}_*", "{person}/*"),
 )
-UBIRIS = re.compile(r"(?<![a-z])C(\d+)_S\d+_I\d+", re.I)
+"""Common layouts. Those that fit are shown to the user, and none is ever chosen for them."""
 
 
 class Identity(NamedTuple):
-    """A person and a side, "L" or "R". Each is empty where the layout does not tell."""
+    """A person and a side, such as "L" or "R". Each is empty where the path does not tell."""
 
-    person: str
-    side: str
-
-    @property
-    def iris(self) -> str:
-        """A name that all pictures of one eye share, or "" if the person is not known."""
-        return "/".join(filter(None, self)) if self.person else ""
+    person: str = ""
+    side: str = ""
 
 
-def identify(paths: Iterable[str | PathLike[str]]) -> list[Identity]:
+def identify(paths: Iterable[str | PathLike[str]], layout: str | None = None) -> list[Identity]:
     """Return the person and the side of each file of a data set.
-
-    The person is the first folder that not all files share. Folders named after a side, a session,
-    a part or a split do not count. Where the folders do not tell, the name may: the person is what
-    comes before the side. The C number in a name of UBIRIS.v2, which stands for one eye, always
-    counts.
 
     Parameters
     ----------
     paths : paths
         All of the set's files, from its top folder.
+    layout : str, optional
+        The form of a path: ``{person}``, perhaps ``{eye}``, and ``*`` for anything else. Without
+        it, every identity is empty unless one of the `PLAIN_FORMS` fits the whole set.
 
     Examples
     --------
-    >>> [found.iris for found in identify(["001/L/01.bmp", "001/R/01.bmp", "002/01_left.bmp"])]
-    ['001/L', '001/R', '002/L']
+    >>> identify(["001/L/01.bmp", "002/right/01.bmp"])
+    [Identity(person='001', side='L'), Identity(person='002', side='R')]
+    >>> identify(["week1/001_2_1.png"], "*/{person}_{eye}_*")
+    [Identity(person='001', side='2')]
     """
-    files = [PurePath(path) for path in paths]
-    told = [[_from_folder(folder) for folder in file.parent.parts] for file in files]
-    folders = [[folder.person for folder in each if folder.person] for each in told]
-    # A stray picture higher up has no say in which level holds the people.
-    deepest = max(map(len, folders), default=0)
-    levels = [{each[level] for each in folders if level < len(each)} for level in range(deepest)]
-    level = next((level for level, names in enumerate(levels) if len(names) > 1), None)
-    identities = []
-    for file, own, each in zip(files, folders, told, strict=True):
-        named = _from_name(file.stem)
-        sides = [folder.side for folder in each if folder.side]
-        if level is None or UBIRIS.search(file.stem):
-            person = named.person or "".join(own[-1:])
-        else:
-            person = "".join(own[level : level + 1])
-        identities.append(Identity(person, sides[-1] if sides else named.side))
+    files = [Path(path) for path in paths]
+    if layout:
+        return _as_stated([file.as_posix() for file in files], layout)
+    for top in common_folder(files), Path():
+        names = [file.relative_to(top).with_suffix("").as_posix() for file in files]
+        # A picture that lies beside the people's folders, such as a preview, is nobody's.
+        in_folders = [name for name in names if "/" in name] or names
+        for form in PLAIN_FORMS:
+            if all(_read(form, name).person for name in in_folders):
+                return [_read(form, name) for name in names]
+    return [Identity()] * len(files)
+
+
+def how_read(paths: Sequence[str | PathLike[str]], identities: Sequence[Identity]) -> str:
+    """Say how one path was read or, if none was, which layouts would fit and what each means."""
+    names = [PurePath(path).as_posix() for path in paths]
+    for name, who in zip(names, identities, strict=True):
+        if who.person:
+            return f"Read {name} as {_in_words(who)}. If that is wrong, state the --layout."
+    lines = [
+        f"Cannot tell whose eye {names[0]} shows. State the --layout (layout= in Python): "
+        "a path with {person} and {eye} in their places, and * for the rest."
+    ]
+    for layout in OFFERS:
+        with suppress(InputError):
+            people, sides = zip(*(found := _as_stated(names, layout)), strict=True)
+            if all(people) and len(set(people)) > 1 and len(set(sides)) <= 2:
+                lines.append(f'  --layout "{layout}" if it shows {_in_words(found[0])}')
+    return "\n".join(lines)
+
+
+def copies(paths: Iterable[Path]) -> dict[Path, Path]:
+    """Return each file that repeats an earlier one byte for byte, with that earlier one.
+
+    A picture always matches its copy, so the two are no genuine pair.
+    """
+    first: dict[str | Path, Path] = {}
+    originals = {path: first.setdefault(file_digest(path) or path, path) for path in paths}
+    return {path: original for path, original in originals.items() if path != original}
+
+
+def _as_stated(names: list[str], layout: str) -> list[Identity]:
+    """Read paths by a user's layout, unless it fits none or would merge left eyes with right."""
+    parts = re.split(r"(\{.*?\}|\*)", layout.replace("\\", "/"))
+    if sorted(p for p in parts[1::2] if p != "*") not in (["{person}"], ["{eye}", "{person}"]):
+        raise InputError(f"the layout {layout} needs {{person}} once, and may have {{eye}} once")
+    form = "".join(FIELDS.get(part) or re.escape(part) for part in parts)
+    # Next to a star, a field takes a whole word or number, as in "{eye}*" for "left1".
+    form = form.replace(").*", f"){WORD_ENDS}.*").replace(".*(?P", f".*{WORD_ENDS}(?P")
+    identities = [_read(form, name) for name in names]
+    if not any(who.person for who in identities):
+        raise InputError(f"no path fits the layout {layout}; one of them is {names[0]}")
+
+    first: dict[Identity, tuple[str, set[str]]] = {}
+    for name, who in zip(names, identities, strict=True):
+        if who.person and (said := {SIDES[word] for word in re.findall(SIDE, name.lower())}):
+            other, other_said = first.setdefault(who, (name, said))
+            if not said & other_said:
+                raise InputError(
+                    f"the layout {layout} takes {other} and {name} for one iris, but they are a "
+                    "left and a right eye. Put {eye} where the side stands"
+                )
     return identities
 
 
-def _from_folder(name: str) -> Identity:
-    side = ""
-    if found := SIDE_FOLDER.fullmatch(name):
-        name, side = found["number"] or "", SIDES[found["side"].lower()]
-    return Identity("" if NOT_A_PERSON.fullmatch(name) else name, side)
+def _read(form: str, name: str) -> Identity:
+    found = re.fullmatch(form, name, re.IGNORECASE)
+    side = found.groupdict().get("eye", "") if found else ""
+    return Identity(found["person"] if found else "", SIDES.get(side.lower(), side))
 
 
-def _from_name(stem: str) -> Identity:
-    if found := UBIRIS.search(stem):
-        return Identity(f"C{found[1]}", "")
-    for found in reversed(list(SIDE_IN_NAME.finditer(stem))):
-        before = stem[: found.start()].strip(" _-.")
-        if before or not stem[found.end() :][:1].isdigit():  # r137 is a number, not a right eye
-            return Identity(before, SIDES[found[1].lower()])
-    return Identity("", "")
+def _in_words(who: Identity) -> str:
+    side = f"eye {who.side}" if who.side else "in a portrait or always with the same eye"
+    return f"person {who.person}, {side}"

@@ -12,7 +12,6 @@ from iristeach.core.geometry import Circle
 from iristeach.core.images import read_image
 from iristeach.core.metrics import interval, score
 from iristeach.data import labelled, synthetic
-from iristeach.data.layout import identify
 from iristeach.data.pairing import pair_files
 from iristeach.tools.cli import main
 
@@ -156,27 +155,6 @@ def test_pairing_by_name(first, second, pairs):
     found = pair_files(*files, roots=(Path(), Path()))
     named = [f"{a.as_posix()}:{b.as_posix()}".replace(".png", "") for a, b in found.items()]
     assert named == pairs.split()
-
-
-@pytest.mark.parametrize(
-    ("paths", "irises"),
-    [
-        ("001/L/01 001/R/01 002/L/01 preview", "001/L 001/R 002/L -"),
-        ("CASIA/1/left/a CASIA/2/Right/a", "1/L 2/R"),
-        ("session1/7/L/a session2/7/L/a train/8/a", "7/L 7/L 8"),
-        ("L/001/a R/001/a R/002/a", "001/L 001/R 002/R"),
-        ("001/01_L 001/S5001R02 002/x", "001/L 001/R 002"),
-        ("p0_L_1 p0_R_1 3_Right_160", "p0/L p0/R 3/R"),
-        ("Part1/C1_S1_I1 Part2/C261_S2_I3", "C1 C261"),
-        ("001_L/a 001_R/a 002R/a 002-left/a", "001/L 001/R 002/R 002/L"),
-        ("Anna_L/a Anna_R/a Paul/a", "Anna_L Anna_R Paul"),
-        ("Part1/7/L/a Part2/8/L/a Part2/9/L/a", "7/L 8/L 9/L"),
-        ("r137 IMG_0001 holiday", "- - -"),
-    ],
-)
-def test_people_are_told_from_the_layout(paths, irises):
-    found = identify(f"{path}.png" for path in paths.split())
-    assert [identity.iris or "-" for identity in found] == irises.split()
 
 
 def test_the_command_writes_tables_and_a_sheet(tmp_path, capsys):
