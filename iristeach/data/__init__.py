@@ -11,5 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Label", "Sample", "labelled"]
 __getattr__, __dir__, _ = lazy_loader.attach(
-    __name__, ["closeups", "crops", "degrade", "portraits", "synthetic"], {"sources": ["labelled"]}
+    __name__,
+    ["closeups", "crops", "degrade", "infrared", "portraits", "synthetic"],
+    {"sources": ["labelled"]},
 )
