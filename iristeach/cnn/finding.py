@@ -11,8 +11,9 @@ from iristeach.cnn.network import log_odds, shipped, sigmoid
 from iristeach.core.framing import CLOSE_UP
 from iristeach.core.geometry import Pose, Sighting
 
-GLANCE, FINER = 96, 300
-"""The longer side, in pixels, at which a close-up is searched, and then any small picture."""
+GLIMPSE, GLANCE, FINER = 64, 96, 300
+"""The longer sides, in pixels, at which a small picture is searched, until it is plainly a
+close-up."""
 
 SHRINK = 4
 """A large picture is searched this many times smaller: enough for irises from 20 pixels wide."""
@@ -88,22 +89,22 @@ def _shrunk(picture: np.ndarray, factor: float) -> np.ndarray:
     return cv2.resize(picture, None, None, 1 / factor, 1 / factor, cv2.INTER_LINEAR)
 
 
-def votes(image: np.ndarray, side: float) -> list[Vote]:
-    """Search a picture at a longer side of ``side`` pixels, and at every coarser level.
+def votes(image: np.ndarray, side: float, coarsest: float = COARSEST) -> list[Vote]:
+    """Search a picture at a longer side of ``side`` pixels, and at coarser levels down to another.
 
     Every cell that sees an eye votes for its pose. Votes that agree are averaged, and the surest
     comes first.
     """
     longer, shorter = max(image.shape[:2]), min(image.shape[:2])
     level, scale, factor, cast = image, 1.0, longer / side, [np.empty((0, 6))]
-    while longer / (scale := scale * factor) >= COARSEST and shorter / scale >= 1:
+    while longer / (scale := scale * factor) >= coarsest and shorter / scale >= 1:
         level = _shrunk(level, factor)
         factor = 3 if longer / scale > FINER else 2
         cells = answers(level)
         rows, columns = np.nonzero(cells[0] > FAINTEST)
         odds, dx, dy, log_r, cos, sin = cells[:, rows, columns]
-        x, y = (np.array([columns + dx, rows + dy]) + 0.5) * CELL * scale - 0.5
-        cast.append(np.column_stack([odds, x, y, np.exp(log_r) * scale, cos, sin]))
+        x, y = (np.array([columns + dx, rows + dy]) + 0.5) * (CELL * scale) - 0.5
+        cast.append(np.array([odds, x, y, np.exp(log_r) * scale, cos, sin]).T)
     left, merged = np.concatenate(cast), []
     while len(left):
         odds, x, y, r, *_ = left[left[:, 0].argmax()]
@@ -163,6 +164,11 @@ def believed(found: list[Candidate], side: int) -> list[Reading]:
     return [r for belief, r in large if belief > (LEADER if r.closed else SUBJECT)][:1]
 
 
+def _fills(found: list[Candidate], side: int) -> bool:
+    """Say whether the surest candidate is beyond doubt, and makes its picture a close-up."""
+    return any(belief > ALONE and eye.seen.r > CLOSE_UP * side for belief, eye in found[:1])
+
+
 def readings(image: np.ndarray) -> list[Reading]:
     """Return the segmenter's reading of each eye in an RGB picture, the surest first.
 
@@ -170,15 +176,18 @@ def readings(image: np.ndarray) -> list[Reading]:
     as there may be more. So it is if the picture is small and not plainly a close-up.
     """
     side = max(image.shape[:2])
+    if GLIMPSE < side < SHRINK * FINER:
+        glimpsed = [vote for vote in votes(image, GLIMPSE, GLIMPSE - 1) if vote.odds > 0]
+        if len(glimpsed) == 1 and _fills(found := candidates(image, glimpsed), side):
+            return [found[0].reading]
     most = min(side * np.sqrt(MAX_SEARCHED / (image.shape[0] * image.shape[1])), side)
     first = min(max(side / SHRINK, GLANCE), most)
     found = candidates(image, votes(image, first))
     eyes = believed(found, side)
 
-    radii = [eye.seen.r for eye in eyes]
-    if len(eyes) == 1 and found[0].belief > ALONE and radii[0] > CLOSE_UP * side:
+    if len(eyes) == 1 and _fills(found, side):
         return eyes
-    more = len(eyes) > 2 or any(r * first / side < BARELY_SEEN for r in radii)
+    more = len(eyes) > 2 or any(eye.seen.r * first / side < BARELY_SEEN for eye in eyes)
     finer = min(max(2 * first * more, FINER), most)
     if finer <= first:
         return eyes

@@ -1,5 +1,7 @@
 """What the networks are shown. Training prepares its pictures with these same functions."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -48,8 +50,8 @@ def standardise(patch: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """Give an RGB patch zero mean and unit spread where ``inside`` is not 0, and 0 elsewhere."""
     toned = cv2.LUT(patch, TONES)
     mean, spread = cv2.meanStdDev(toned, mask=inside)
-    scaled = cv2.transform(toned, np.hstack([np.eye(3), -mean]) / (spread.mean() + NOISE_FLOOR))
-    return cv2.copyTo(scaled, inside)
+    mix = np.concatenate([np.eye(3), -mean], axis=1) / (spread.sum() / 3 + NOISE_FLOOR)
+    return cv2.copyTo(cv2.transform(toned, mix), inside)
 
 
 def with_places(crop: np.ndarray, iris: Pose) -> np.ndarray:
@@ -57,22 +59,14 @@ def with_places(crop: np.ndarray, iris: Pose) -> np.ndarray:
 
     They are the distance outside the limbus and the distance below the centre, in iris radii.
     """
-    x = (np.arange(crop.shape[1], dtype=np.float32) - float(iris.x)) / float(iris.r)
-    y = (np.arange(crop.shape[0], dtype=np.float32)[:, None] - float(iris.y)) / float(iris.r)
-    below = y * float(np.cos(iris.roll)) - x * float(np.sin(iris.roll))
-    return cv2.merge([crop, np.sqrt(x * x + y * y) - 1, below])
+    across, below = cv2.split(cv2.transform(_grid(*crop.shape[1::-1]), iris.to_patch((1, 1), 1)))
+    return cv2.merge([crop, cv2.magnitude(across, below) - 1, below])
 
 
-def _warped(picture: np.ndarray, warp: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Do as ``cv2.warpAffine``, to the same grey level in every version of OpenCV.
-
-    Versions 4 and 5 round differently there, which is enough to tip a doubtful eye.
-    """
-    columns, rows = np.arange(size[0]), np.arange(size[1])[:, None]
-    back = cv2.invertAffineTransform(warp)
-    x, y = (np.add(a * columns, b * rows + c, dtype=np.float32) for a, b, c in back)
-    whole, fractions = cv2.convertMaps(x, y, cv2.CV_16SC2)
-    return cv2.remap(picture, whole, fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+@lru_cache(maxsize=16)
+def _grid(width: int, height: int) -> np.ndarray:
+    """Return the x and y of every pixel, as the two channels of a picture."""
+    return np.dstack(np.indices((height, width), np.float32)[::-1])
 
 
 def cut_patch(
@@ -82,11 +76,17 @@ def cut_patch(
 
     ``size`` is the patch's width and height, and ``radius`` that of the iris in it.
     """
-    width, height = np.abs(cv2.invertAffineTransform(pose.to_patch(size, radius))[:, :2]) @ size
+    back = cv2.invertAffineTransform(pose.to_patch(size, radius))
+    width, height = (np.abs(back[:, :2]) @ size).tolist()
     box = Box.around(pose.x, pose.y, width + pose.r / 4 + 2, height + pose.r / 4 + 2, image.shape)
     part, (x, y, r) = image[box.slices], (pose.x - box.x, pose.y - box.y, pose.r)
     while r > 1.9 * radius:  # a warp alone would skip pixels
         part, x, y, r = cv2.pyrDown(part), x / 2, y / 2, r / 2
-    warp = Pose(x, y, r, pose.roll).to_patch(size, radius)
-    inside = cv2.warpAffine(np.ones(part.shape[:2], np.uint8), warp, size, flags=cv2.INTER_NEAREST)
-    return _warped(part, warp, size), inside
+    back = cv2.invertAffineTransform(Pose(x, y, r, pose.roll).to_patch(size, radius))
+
+    # cv2.warpAffine rounds differently in versions 4 and 5, which is enough to tip a doubtful eye.
+    sources = cv2.transform(_grid(*size), back)
+    whole, fractions = cv2.convertMaps(*cv2.split(sources), dstmap1type=cv2.CV_16SC2)
+    patch = cv2.remap(part, whole, fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    far_corner = np.subtract(part.shape[1::-1], 0.5)
+    return patch, cv2.inRange(sources, np.full(2, -0.5), far_corner) & 1

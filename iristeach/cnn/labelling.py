@@ -1,5 +1,8 @@
 """Label the pixels round an eye: coarsely with the segmenter, then finely with the refiner."""
 
+import cmath
+import math
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +11,7 @@ import numpy as np
 from iristeach.cnn import inputs
 from iristeach.cnn.inputs import CROP_RADII, MAPS, PATCH, PATCH_RADIUS, STRIDE, VERDICTS
 from iristeach.cnn.network import Model, shipped, sigmoid
-from iristeach.cnn.outlines import blob_ellipse
+from iristeach.cnn.outlines import blob_ellipse, chained
 from iristeach.core.geometry import Ellipse, Pose
 from iristeach.core.sampling import warped_above
 
@@ -44,7 +47,8 @@ REFINERS_SAY = 0.65
 OUTSIDE = -20.0
 """The log-odds of anything beyond the edge of a patch."""
 
-QUARTER_TURN = np.pi / 2
+QUARTER_TURN, MIDDLE = np.pi / 2, complex(PATCH[0] - 1, PATCH[1] - 1) / 2
+"""The middle of the patch is x + iy, as a complex number is turned by multiplying it."""
 
 
 class Reading(NamedTuple):
@@ -65,6 +69,8 @@ class Reading(NamedTuple):
         How far the eye is still rolled in the patch, in radians clockwise.
     iris : Ellipse or None
         The largest blob of the map "whole iris", in the patch.
+    inside : (64, 96) uint8
+        1 where the patch lies in the photograph.
     """
 
     pose: Pose
@@ -74,13 +80,14 @@ class Reading(NamedTuple):
     blur: float
     tilt: float
     iris: Ellipse | None
+    inside: np.ndarray
 
     def disc_in(self, size: tuple[int, int], radius: float) -> np.ndarray:
         """Return the visible disc in a window that has the `seen` eye upright in its middle.
 
         ``size`` is the window's width and height, and ``radius`` that of the iris in it.
         """
-        warp = self.seen.to_patch(size, radius) @ np.vstack([self.to_image, (0, 0, 1)])
+        warp = chained(self.to_image, self.seen.to_patch(size, radius))
         return cv2.warpAffine(self.maps["disc"], warp, size, borderValue=OUTSIDE) > 0
 
     @property
@@ -96,18 +103,20 @@ class Reading(NamedTuple):
     @property
     def seen(self) -> Pose:
         """Where the eye turned out to be, in the picture."""
-        roll = float((self.pose.roll + self.tilt + np.pi) % (2 * np.pi) - np.pi)
+        roll = math.remainder(self.pose.roll + self.tilt, math.tau)
         if self.iris is None or self.closed:
             return self.pose._replace(roll=roll)
-        x, y = (self.to_image @ (self.iris.x, self.iris.y, 1)).tolist()
-        zoom = (self.iris.a * self.iris.b) ** 0.5 / PATCH_RADIUS
-        return Pose(x, y, self.pose.r * min(max(zoom, 1 / MAX_ZOOM), MAX_ZOOM), roll)
+        offset = complex(self.iris.x, self.iris.y) - MIDDLE
+        offset *= cmath.rect(self.pose.r / PATCH_RADIUS, self.pose.roll)
+        zoom = min(max(math.sqrt(self.iris.a * self.iris.b) / PATCH_RADIUS, 1 / MAX_ZOOM), MAX_ZOOM)
+        return Pose(self.pose.x + offset.real, self.pose.y + offset.imag, self.pose.r * zoom, roll)
 
     @property
     def vagueness(self) -> float:
         """How much of the disc is in doubt: about 0.03 for a clear eye, and 1 with no disc."""
         disc = sigmoid(self.maps["disc"])
-        return float((disc * (1 - disc)).sum() / disc.sum()) if disc.sum() > PATCH_RADIUS else 1.0
+        area = float(disc.sum())
+        return 1 - float(np.vdot(disc, disc)) / area if area > PATCH_RADIUS else 1.0
 
 
 class Detail(NamedTuple):
@@ -127,15 +136,12 @@ class Detail(NamedTuple):
     to_image: np.ndarray
 
 
-def above(
-    log_odds: np.ndarray, threshold: float, to_image: np.ndarray, shape: tuple[int, ...]
-) -> np.ndarray:
-    """Return a boolean picture of ``shape`` that is True where a map is above a threshold.
+above = partial(warped_above, outside=OUTSIDE)
+"""Return a boolean picture that is True where a map, warped to it, is above a threshold.
 
-    Log-odds change smoothly across an edge, so interpolating them places the edge to a small
-    part of the map's pixel, where an enlarged mask would show steps.
-    """
-    return warped_above(log_odds, threshold, to_image, shape, OUTSIDE)
+Log-odds change smoothly across an edge, so interpolating them places the edge to a small part of
+the map's pixel, where an enlarged mask would show steps.
+"""
 
 
 def look(image: np.ndarray, pose: Pose, model: Model | None = None) -> Reading:
@@ -145,23 +151,22 @@ def look(image: np.ndarray, pose: Pose, model: Model | None = None) -> Reading:
     halves, whole = segmenter.run(inputs.standardise(patch, inside), "maps", "verdict")
     maps = {name: cv2.resize(half, PATCH) for name, half in zip(MAPS, halves, strict=True)}
     *logits, blur, cos, sin = whole.ravel().tolist()
-    odds = np.exp(np.subtract(logits, max(logits)))
-    verdict = dict(zip(VERDICTS, (odds / odds.sum()).tolist(), strict=True))
-    tilt, iris = float(np.arctan2(sin, cos)), blob_ellipse(maps["whole iris"])
+    odds = [math.exp(logit - max(logits)) for logit in logits]
+    verdict = {name: each / sum(odds) for name, each in zip(VERDICTS, odds, strict=True)}
+    tilt, iris = math.atan2(sin, cos), blob_ellipse(maps["whole iris"])
     if pose.r > TIGHT * max(image.shape[:2]) and np.cos(pose.roll + tilt) < np.cos(UPSIDE_DOWN):
         tilt = tilt % (2 * np.pi) - np.pi
-    return Reading(pose, patch, maps, verdict, blur * inputs.BLUR_UNIT, tilt, iris)
+    return Reading(pose, patch, maps, verdict, blur * inputs.BLUR_UNIT, tilt, iris, inside)
 
 
 def look_closely(image: np.ndarray, pose: Pose, model: Model | None = None) -> Reading:
     """Look, and look again while the eye is not where and how the patch expects it."""
     reading = look(image, pose, model)
     for _ in range(MAX_LOOKS - 1):
-        seen = reading.seen
-        shift = np.abs(np.subtract(seen[:3], reading.pose[:3])).max() / reading.pose.r
-        if reading.verdict["no eye"] > 0.99 or (
-            shift < OFF_CENTRE and abs(reading.tilt) < OFF_LEVEL
-        ):
+        seen, cut = reading.seen, reading.pose
+        shift = max(abs(seen.x - cut.x), abs(seen.y - cut.y), abs(seen.r - cut.r)) / cut.r
+        in_place = shift < OFF_CENTRE and abs(reading.tilt) < OFF_LEVEL
+        if in_place or reading.verdict["no eye"] > 0.99:
             break
         reading = look(image, seen, model)
     return reading
@@ -192,9 +197,9 @@ def look_finely(image: np.ndarray, eye: Pose, span: tuple[float, float]) -> Deta
     quarter turns, and resized only if the iris radius is outside `CROP_RADII`.
     """
     radius = min(max(eye.r, CROP_RADII[0]), CROP_RADII[1])
-    width, height = (STRIDE * int(np.ceil(radius * side / STRIDE)) for side in span)
+    width, height = (STRIDE * math.ceil(radius * side / STRIDE) for side in span)
     turns = round(eye.roll / QUARTER_TURN)
-    place = Pose(np.floor(eye.x) + 0.5, np.floor(eye.y) + 0.5, eye.r, turns * QUARTER_TURN)
+    place = Pose(math.floor(eye.x) + 0.5, math.floor(eye.y) + 0.5, eye.r, turns * QUARTER_TURN)
     crop, inside = inputs.cut_patch(image, place, (width, height), radius)
 
     to_crop = place.to_patch((width, height), radius)
@@ -210,20 +215,19 @@ def refine(image: np.ndarray, reading: Reading) -> Detail:
     stretch = (reading.iris.a / reading.iris.b) ** 0.5 if reading.iris else 1
     side = max(CROP * min(stretch, MAX_ZOOM), WIDE_CROP * (reading.vagueness > CLEAR))
     fine = look_finely(image, reading.seen, (side, side))
-    to_patch = reading.pose.to_patch(PATCH, PATCH_RADIUS) @ np.vstack([fine.to_image, (0, 0, 1)])
-    warp, size = cv2.invertAffineTransform(to_patch), fine.crop.shape[1::-1]
+    warp = chained(reading.to_image, cv2.invertAffineTransform(fine.to_image))
+    maps, size = fine.maps, fine.crop.shape[1::-1]
 
     def coarse(name: str) -> np.ndarray:
         return cv2.warpAffine(reading.maps[name], warp, size, borderValue=OUTSIDE)
 
-    maps = dict(fine.maps)
     for name in SHARED:
         maps[name] = cv2.addWeighted(maps[name], REFINERS_SAY, coarse(name), 1 - REFINERS_SAY, 0)
 
     # Either network may call a pixel a reflection: the refiner finds every small glint, but only
     # the segmenter sees a large, dim window whole.
     maps["reflection"] = np.maximum(maps["reflection"], coarse("reflection"))
-    return fine._replace(maps=maps)
+    return fine
 
 
 def features(image: np.ndarray, pose: Pose, model: Model | None = None) -> list[np.ndarray]:

@@ -1,6 +1,7 @@
 """The `cnn` method: its thresholds, its steps and the diagram that joins them."""
 
-from dataclasses import dataclass
+import cmath
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,6 +20,10 @@ from iristeach.core.result import Eye, Status
 
 REFLECTION_GAP = 0.04
 """The widest gap in a reflection that is closed, as a share of the crop: a tenth of a radius."""
+
+BURNT_OUT, WHITE, NEIGHBOURS = np.full(3, 240), np.full(3, 255), np.ones((3, 3), np.uint8)
+CERTAIN = 5.0
+"""The log-odds that a pixel between those two colours, or next to one, is a reflection."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ def reading(image: np.ndarray, model: Model, *, sighting: Sighting | None = None
     # The evidence is in the photograph's coordinates, and the pose in those of this picture.
     there, here, cut = sighting.evidence.seen, sighting.pose, sighting.evidence.pose
     zoom, turn = here.r / there.r, here.roll - there.roll
-    offset = complex(cut.x - there.x, cut.y - there.y) * zoom * complex(np.exp(1j * turn))
+    offset = complex(cut.x - there.x, cut.y - there.y) * cmath.rect(zoom, turn)
     moved = Pose(here.x + offset.real, here.y + offset.imag, cut.r * zoom, cut.roll + turn)
     return sighting.evidence._replace(pose=moved)
 
@@ -87,18 +92,19 @@ def lids(reading: Reading) -> tuple[Parabola | None, Parabola | None]:
     """Fit the lid that is higher in the picture and the lid that is lower.
 
     The lids of an eye that lies on its side are no functions of x, and are given as None.
+    So is a lid that lies outside the photograph.
     """
-    level = np.cos(reading.seen.roll)
-    if reading.iris is None or abs(level) < np.cos(STEEPEST_LID):
+    if reading.iris is None or abs(np.cos((seen := reading.seen).roll)) < np.cos(STEEPEST_LID):
         return None, None
-    upper, lower = outlines.lid_curves(reading.maps["opening"], reading.iris, reading.to_image)
+    edges = outlines.lid_edges(reading.maps["opening"], reading.inside, reading.iris)
+    upper, lower = (outlines.lid_curve(edge, reading.to_image, seen.r) for edge in edges)
     return (upper, lower) if np.cos(reading.pose.roll) > 0 else (lower, upper)
 
 
 def disc(image: np.ndarray, detail: Detail, limbus: Ellipse, confidence: float) -> Mask:
     """Return all that is inside both the limbus and the lids."""
     threshold, odds = log_odds(confidence), detail.maps["disc"]
-    strays = (odds > threshold) & ~outlines.largest_blob(odds > threshold)
+    strays = (likely := odds > threshold) ^ outlines.largest_blob(likely)
     odds = np.where(strays, np.float32(labelling.OUTSIDE), odds)
     return above(odds, threshold, detail.to_image, image.shape) & filled(limbus, image.shape)
 
@@ -106,11 +112,14 @@ def disc(image: np.ndarray, detail: Detail, limbus: Ellipse, confidence: float) 
 def reflections(image: np.ndarray, detail: Detail, occlusion: float) -> Mask:
     """Return where the eye mirrors a light so strongly that the iris is lost behind it.
 
+    A burnt-out pixel holds no iris, whatever the networks say, and nor do its neighbours.
     Narrow gaps are closed: they are window bars and mirrored lashes, and no iris.
     """
     width = int(REFLECTION_GAP * len(detail.crop)) | 1
     brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
-    odds = cv2.morphologyEx(detail.maps["reflection"], cv2.MORPH_CLOSE, brush)
+    burnt = cv2.dilate(cv2.inRange(detail.crop, BURNT_OUT, WHITE), NEIGHBOURS)
+    odds = np.where(burnt, np.float32(CERTAIN), detail.maps["reflection"])
+    odds = cv2.morphologyEx(odds, cv2.MORPH_CLOSE, brush)
     return above(odds, log_odds(occlusion), detail.to_image, image.shape)
 
 
@@ -135,18 +144,9 @@ def segment(image: np.ndarray, steps: Steps, p: CnnParameters, model: Model) -> 
     mask = visible & ~(noise | filled(inner, image.shape) if inner else noise)
     if not mask.any():
         return Eye.without_iris(Status.CLOSED, image.shape)
-    return Eye(
-        Status.OK,
-        mask,
-        visible,
-        _same_area(outer),
-        _same_area(inner) if inner else None,
-        upper_lid,
-        lower_lid,
-        limbus_ellipse=outer,
-        pupil_ellipse=inner,
-        roll=coarse.seen.roll,
-    )
+    circles = _same_area(outer), _same_area(inner) if inner else None
+    eye = Eye(Status.OK, mask, visible, *circles, upper_lid, lower_lid, roll=coarse.seen.roll)
+    return replace(eye, limbus_ellipse=outer, pupil_ellipse=inner)
 
 
 def _same_area(ellipse: Ellipse) -> Circle:

@@ -1,6 +1,8 @@
 """Load the networks, and run them through OpenCV."""
 
+import math
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from os import PathLike
@@ -82,20 +84,11 @@ def load_model(model: Any = None) -> Model:
     loaded = Model(read_whole(model))
     if loaded.onnx.startswith(b"PK"):
         raise InputError(f"{model}: an archive, as for tan2011 or zernike; cnn takes an .onnx file")
-    if not _is_segmenter(loaded):
-        raise InputError(
-            f"{model}: damaged, or not an .onnx file that `iristeach train --method cnn` wrote"
-        )
-    return loaded
-
-
-def _is_segmenter(model: Model) -> bool:
-    try:
-        outputs = model.run(np.zeros((*PATCH[::-1], 3), np.float32), *SEGMENTER_OUTPUTS)
-    except cv2.error:
-        return False
-    shapes = [output.shape for output in outputs if np.isfinite(output).all()]
-    return shapes == list(SEGMENTER_OUTPUTS.values())
+    with suppress(cv2.error):
+        outputs = loaded.run(np.zeros((*PATCH[::-1], 3), np.float32), *SEGMENTER_OUTPUTS)
+        if [o.shape for o in outputs if np.isfinite(o).all()] == list(SEGMENTER_OUTPUTS.values()):
+            return loaded
+    raise InputError(f"{model}: damaged, or not an .onnx file from `iristeach train --method cnn`")
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -106,4 +99,4 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 def log_odds(probability: float) -> float:
     """Undo `sigmoid`, short of infinity."""
     p = min(max(probability, 1e-6), 1 - 1e-6)
-    return float(np.log(p / (1 - p)))
+    return math.log(p / (1 - p))

@@ -1,19 +1,24 @@
 """Read ellipses and lids off a map of log-odds."""
 
+import cmath
+import math
+
 import cv2
 import numpy as np
 
 from iristeach.cnn.network import sigmoid
-from iristeach.core.geometry import Box, Circle, Ellipse, Parabola, fit_parabola
-from iristeach.core.sampling import sample
+from iristeach.core.geometry import Box, Circle, Ellipse, Parabola
 
 SMALLEST_BLOB = 4
 """In pixels of the map."""
 
-ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-RAYS = Circle(0, 0, 1).points(ANGLES)
+RAYS = Circle(0, 0, 1).points(np.linspace(0, 2 * np.pi, 32, endpoint=False))
 STEPS = np.linspace(0.5, 1.5, 41)
 """Where each ray is sampled, in radii of the first guess."""
+
+SAMPLES = (RAYS[:, None] * STEPS[:, None]).astype(np.float32)
+DESIGN = np.column_stack([RAYS, np.ones(len(RAYS))])
+"""How far a circle's edge moves along each ray, as the circle moves across, down, and grows."""
 
 SHARPEST = 0.4
 """No edge counts as narrower than this, in `STEPS`, so that no single ray decides."""
@@ -22,7 +27,11 @@ ROUND, OVAL = 0.03, 0.09
 """An iris is taken for a circle if its axes differ by less than the first share, as noise makes
 them do. Beyond the second share it keeps its measured shape."""
 
-FEWEST_LID_POINTS = 5
+LID_REACH, FEWEST_LID_POINTS = 1.5, 8
+"""A lid is fitted within this many radii of the iris, if it shows in this many columns."""
+
+STIFFNESS = np.diag([1.0, 1e-6, 0.0])
+"""The cost of a lid's bend, slope and height. A lid that shows well bends 5% less for it."""
 
 
 def largest_blob(mask: np.ndarray) -> np.ndarray:
@@ -40,7 +49,7 @@ def blob_ellipse(log_odds: np.ndarray) -> Ellipse | None:
     spread = blob["mu20"] + blob["mu02"] + own_width
     lean = complex(blob["mu20"] - blob["mu02"], 2 * blob["mu11"])
     stretch, radius = ((spread + abs(lean)) / (spread - abs(lean))) ** 0.25, (area / np.pi) ** 0.5
-    x, y, angle = blob["m10"] / area, blob["m01"] / area, float(np.angle(lean)) / 2
+    x, y, angle = blob["m10"] / area, blob["m01"] / area, cmath.phase(lean) / 2
     return Ellipse(x, y, radius * stretch, radius / stretch, angle)
 
 
@@ -62,23 +71,29 @@ def fitted(log_odds: np.ndarray, guess: Ellipse) -> Ellipse:
     Behind a lid or a reflection the edge is only a guess, and the log-odds fall gently there.
     So each point of the edge counts by how steeply they fall.
     """
-    spokes = guess.points(ANGLES) - guess[:2]
-    x, y = guess.x + spokes[:, :1] * STEPS, guess.y + spokes[:, 1:] * STEPS
-    probability = sigmoid(sample(log_odds, x, y))
+    x, y, a, b, angle = guess
+    cos, sin = math.cos(angle), math.sin(angle)
+    from_circle = np.array([[a * cos, -b * sin, x], [a * sin, b * cos, y]])
+    xs, ys = cv2.split(cv2.transform(SAMPLES, from_circle))
+    probability = sigmoid(cv2.remap(log_odds, xs, ys, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
     reach = STEPS[0] + (probability.sum(axis=1) - 0.5) * (STEPS[1] - STEPS[0])
-    weights = (SHARPEST + (probability * (1 - probability)).sum(axis=1)) ** -2
-    design = np.column_stack([RAYS, np.ones(len(RAYS))])
-    dx, dy, size = np.linalg.lstsq(design * weights[:, None], reach * weights)[0].tolist()
-    across, down = spokes[0], spokes[len(spokes) // 4]
-    x, y = (guess[:2] + dx * across + dy * down).tolist()
-    return Ellipse(x, y, guess.a * size, guess.b * size, guess.angle)
+    weights = (SHARPEST + (probability * (1 - probability)).sum(axis=1, keepdims=True)) ** -2
+    fit = cv2.solve(DESIGN * weights, reach[:, None] * weights, flags=cv2.DECOMP_SVD)[1]
+    dx, dy, size = fit.ravel().tolist()
+    x, y = (from_circle @ (dx, dy, 1)).tolist()
+    return Ellipse(x, y, a * size, b * size, angle)
 
 
 def carried(ellipse: Ellipse, warp: np.ndarray) -> Ellipse:
     """Return an ellipse after a 2x3 matrix has turned, resized and shifted its picture."""
     x, y = (warp @ (ellipse.x, ellipse.y, 1)).tolist()
-    zoom, turn = float(np.hypot(*warp[:, 0])), float(np.arctan2(warp[1, 0], warp[0, 0]))
+    zoom, turn = cmath.polar(complex(warp[0, 0], warp[1, 0]))
     return Ellipse(x, y, ellipse.a * zoom, ellipse.b * zoom, ellipse.angle + turn)
+
+
+def chained(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the 2x3 matrix that does what one such matrix does, and then another."""
+    return second @ np.concatenate([first, [(0, 0, 1)]])
 
 
 def filled(ellipse: Ellipse, shape: tuple[int, ...]) -> np.ndarray:
@@ -89,18 +104,29 @@ def filled(ellipse: Ellipse, shape: tuple[int, ...]) -> np.ndarray:
     return mask
 
 
-def lid_curves(
-    opening: np.ndarray, iris: Ellipse, to_image: np.ndarray
-) -> tuple[Parabola | None, Parabola | None]:
-    """Fit a parabola in the picture to the top and to the bottom edge of the map "opening".
+def lid_edges(opening: np.ndarray, inside: np.ndarray, iris: Ellipse) -> list[np.ndarray]:
+    """Return (n, 2) points x, y of the top edge of the map "opening", and of its bottom edge.
 
-    Only the part within one and a half radii of the iris is used.
+    Only the part near the iris is used. Where the opening runs out of the photograph, in which
+    ``inside`` is 1, its edge is no lid.
     """
     gap = largest_blob(opening > 0)
     x = np.flatnonzero(gap.any(axis=0))
-    x = x[np.abs(x - iris.x) < 1.5 * iris.a]
-    if len(x) < FEWEST_LID_POINTS:
-        return None, None
-    top, bottom = gap[:, x].argmax(axis=0) - 0.5, len(gap) - gap[::-1, x].argmax(axis=0) - 0.5
-    upper, lower = cv2.transform(np.dstack([(x, x), (top, bottom)]), to_image)
-    return fit_parabola(upper), fit_parabola(lower)
+    x = x[np.abs(x - iris.x) < LID_REACH * iris.a]
+    top, bottom = gap[:, x].argmax(axis=0), len(gap) - 1 - gap[::-1, x].argmax(axis=0)
+    well_inside = cv2.erode(inside, np.ones((3, 3), np.uint8), borderValue=0) > 0
+    return [np.array([x, y + dy]).T[well_inside[y, x]] for y, dy in ((top, -0.5), (bottom, 0.5))]
+
+
+def lid_curve(edge: np.ndarray, to_image: np.ndarray, radius: float) -> Parabola | None:
+    """Fit a parabola in the picture to an edge in a patch, near an iris of this radius.
+
+    A short stretch says little about how a lid bends, and a free parabola through it would shoot
+    away on both sides. So bending has a small cost, as in ridge regression.
+    """
+    if len(edge) < FEWEST_LID_POINTS:
+        return None
+    x, y = to_image[:, :2] @ edge.T + to_image[:, 2:]
+    design = np.vander((x - (middle := float(x.mean()))) / radius, 3)
+    a, slope, c = np.linalg.solve(design.T @ design + STIFFNESS, design.T @ y).tolist()
+    return Parabola(a / radius**2, middle, c, slope / radius)

@@ -10,6 +10,12 @@ import cv2
 import numpy as np
 
 from iristeach.core.geometry import Box, Circle
+from iristeach.core.sampling import sample
+
+RAYS, RADII = Circle(0, 0, 1).points(np.linspace(-0.1, 0.5, 9)), ((0.75, 0.85), (1.15, 1.25))
+ARCS = np.array([r * RAYS * (side, 1) for pair in RADII for side in (1, -1) for r in pair])
+"""Points x, y in limbus radii, just below the horizontal, where lids seldom reach: two arcs on the
+right of the iris, two on its left, and then the same on the sclera."""
 
 
 class Quality(NamedTuple):
@@ -32,19 +38,16 @@ class Quality(NamedTuple):
 
 
 def limbus_contrast(grey: np.ndarray, limbus: Circle) -> float:
-    """Return 100 (sclera - iris) / (sclera + iris) on the side where that is greater.
+    """Return 100 |sclera - iris| / (sclera + iris) on the side where that is greater.
 
-    Each is a median on an arc just below the horizontal, where lids seldom reach. One side is
-    enough, as a sideways gaze hides the other.
+    In near infrared the iris may be the brighter of the two. Each grey is the mean of the middle
+    third of the values on its arcs, which ignores a glint or a lash. One side is enough, as a
+    sideways gaze hides the other.
     """
-    angles = np.linspace(-0.1, 0.5, 9)
-    radii = limbus.r * np.array([0.75, 0.85, 1.15, 1.25])[:, None]
-    x = limbus.x + np.multiply.outer((-1, 1), radii * np.cos(angles))
-    y = limbus.y + np.multiply.outer((1, 1), radii * np.sin(angles))
-    x, y = (axis.reshape(4, -1).astype(np.float32) for axis in (x, y))
-    arcs = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    iris, sclera = np.median(arcs, axis=1).reshape(2, 2).T
-    return float(100 * max(0, *((sclera - iris) / np.maximum(sclera + iris, 1))))
+    arcs = sample(grey, limbus.x + limbus.r * ARCS[..., 0], limbus.y + limbus.r * ARCS[..., 1])
+    thirds = np.sort(arcs.reshape(4, -1)).reshape(2, 2, 3, -1)
+    iris, sclera = thirds[:, :, 1].mean(axis=-1)
+    return float(100 * (np.abs(sclera - iris) / np.maximum(sclera + iris, 1)).max())
 
 
 def sharpness(grey: np.ndarray) -> float:

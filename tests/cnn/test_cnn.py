@@ -93,6 +93,43 @@ def test_a_soft_stretch_of_an_edge_does_not_move_the_fit():
     assert gap(outlines.fitted(odds, Ellipse(64, 62, 31, 31)), Circle(64, 64, 30)) < 0.5
 
 
+def gap_between(upper, lower):
+    """The map "opening" between two curves, which are functions of x in iris radii."""
+    y, x = (np.indices(PATCH[::-1]) - np.reshape([31.5, 47.5], (2, 1, 1))) / PATCH_RADIUS
+    return np.float32(np.minimum(y - upper(x), lower(x) - y))
+
+
+def lids_of(opening, inside):
+    edges = outlines.lid_edges(opening, inside, Ellipse(47.5, 31.5, PATCH_RADIUS, PATCH_RADIUS))
+    return [outlines.lid_curve(edge, np.eye(2, 3), PATCH_RADIUS) for edge in edges]
+
+
+def test_the_edge_of_the_photograph_is_no_lid():
+    opening = gap_between(lambda x: 0.2 * x**2 - 0.8, lambda x: 0.9 + 0 * x)
+    inside = np.uint8(np.indices(opening.shape)[0] < 42)
+    upper, lower = lids_of(opening, inside)
+    assert lower is None
+    assert upper([31.5, 47.5, 63.5]) == pytest.approx([21.9, 18.7, 21.9], abs=0.5)
+
+
+def test_a_short_stretch_of_lid_does_not_shoot_away():
+    opening = gap_between(lambda x: 3 * x**2 - 0.3, lambda x: 0.3 - 3 * x**2)
+    for lid in lids_of(opening, np.ones(opening.shape, np.uint8)):
+        assert lid([23.5, 71.5]) == pytest.approx(31.5, abs=PATCH_RADIUS / 2)
+
+
+@pytest.mark.parametrize("grey", [90, 170])
+def test_a_pair_of_small_burnt_out_glints_is_cut_out(grey):
+    eye = render(Controls(reflections=0, radius=90.0, infrared=True), (640, 480))
+    iris = np.median(eye.image[eye.iris])
+    image, (x, y, r) = cv2.convertScaleAbs(eye.image, alpha=0.5, beta=grey - iris / 2), eye.limbus
+    glints = Circle(x - 6, y + 0.65 * r, 2.5).mask(image.shape)
+    glints |= np.roll(glints, 12, axis=1)
+    assert segment(image).mask[glints].all()
+    image[glints] = 255
+    assert not segment(image).mask[glints].any()
+
+
 def test_every_part_is_labelled():
     shots = [render(CONTROLS.replace(radius=70.0, shot=shot), (500, 400)) for shot in range(5)]
     flows = [Flow(CNN, shot.image) for shot in shots]

@@ -20,6 +20,14 @@ def test_a_drawn_disc():
     assert quality[:3] == pytest.approx((50, 40, 100 * 150 / 250), abs=0.5)
 
 
+def test_an_iris_that_is_brighter_than_the_sclera_has_contrast_too():
+    limbus, image = Circle(100, 80, 40), np.full((160, 200, 3), 130, np.uint8)
+    image[limbus.mask(image.shape)] = 170
+    image[84:88, 64:70] = 255  # a glint
+    quality = measure_quality(image, limbus.mask(image.shape), limbus, None)
+    assert quality.contrast == pytest.approx(100 * 40 / 300, abs=0.1)
+
+
 def test_sharpness_follows_blur_but_not_light_or_size():
     eye = render(Controls())
 

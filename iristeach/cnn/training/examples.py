@@ -8,6 +8,7 @@ import numpy as np
 
 from iristeach.cnn import finding, inputs, labelling
 from iristeach.cnn.inputs import PATCH, PATCH_RADIUS
+from iristeach.cnn.outlines import chained
 from iristeach.core.geometry import Pose
 from iristeach.data.sample import Sample
 
@@ -61,7 +62,7 @@ def _labelled_eyes(sample: Sample) -> Iterator[LabelledEye]:
         filled = cv2.fillConvexPoly(np.zeros(sample.disc.shape, np.uint8), outline, 255)
         truth = inputs.cut_patch(filled, pose, SURROUNDINGS)[0] / np.float32(255)
         fine = labelling.look_finely(sample.image, pose, (labelling.WIDE_CROP,) * 2)
-        warp = pose.to_patch(SURROUNDINGS, PATCH_RADIUS) @ np.vstack([fine.to_image, (0, 0, 1)])
+        warp = chained(fine.to_image, pose.to_patch(SURROUNDINGS, PATCH_RADIUS))
         said = cv2.warpAffine(fine.maps["disc"], warp, SURROUNDINGS)
         yield LabelledEye(picture, cv2.merge([truth, inside.astype(np.float32), said]))
 

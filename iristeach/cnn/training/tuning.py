@@ -11,13 +11,13 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 from torch.nn.functional import interpolate, mse_loss
-from tqdm import trange
 
 from iristeach.cnn.inputs import MAPS
 from iristeach.cnn.labelling import REFINERS_SAY
 from iristeach.cnn.network import shipped
 from iristeach.cnn.training.examples import LabelledEye, view
 from iristeach.cnn.training.networks import Segmenter, folded
+from iristeach.core.progress import progress_bar
 
 BATCH, RATE = 24, 5e-4
 
@@ -73,7 +73,7 @@ def tuned(eyes: list[LabelledEye], steps: int, seed: int) -> bytes:
     teacher = from_onnx(stored)
     student = deepcopy(teacher)
     optimiser = torch.optim.Adam(student.parameters())
-    for step in trange(steps, desc="fine-tuning", leave=False, disable=None):
+    for step in progress_bar(range(steps), "step", desc="fine-tuning", leave=False):
         views = [view(eyes[place], rng) for place in rng.integers(len(eyes), size=BATCH)]
         x, planes = (torch.from_numpy(np.stack(column)) for column in zip(*views, strict=True))
         optimiser.param_groups[0]["lr"] = RATE * min(10 * (step + 1) / steps, 1 - step / steps)
