@@ -2,15 +2,13 @@
 
 import hashlib
 import os
-import random
 import stat
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import platformdirs
 
@@ -20,11 +18,11 @@ from iristeach.core.files import write_whole
 CACHE = Path(platformdirs.user_cache_dir("iristeach"))
 TIMEOUT = 3, 20
 """Seconds to connect, and seconds of silence while reading."""
-FIRST_PAUSE = 0.3
-"""Seconds before the second try. Each later pause is twice the one before."""
 TRIES_UNREACHED, TRIES_BUSY = 3, 7
 """A student with no network should hear so soon; a host that is only busy is worth waiting for."""
 BUSY = {408, 429, 500, 502, 503, 504}
+BACKOFF = 0.3
+"""Seconds of pause, doubled at each try. As much is random, so a class does not ask all at once."""
 PATIENCE, PATIENCE_FOR_ALL = 90, 900
 """Seconds that may be spent waiting for one file: in a lesson, and in ``iristeach data``."""
 CURE = "set IRISTEACH_DATA to a copy of the folder that `iristeach data DIR` writes"
@@ -77,8 +75,7 @@ def share(files: Iterable[Remote], folder: Path) -> None:
 
 
 def _let_all_read(path: Path) -> None:
-    mode = stat.S_IMODE(path.stat().st_mode)
-    wanted = mode | (0o555 if path.is_dir() else 0o444)
+    wanted = stat.S_IMODE(path.stat().st_mode) | (0o555 if path.is_dir() else 0o444)
     # A memory stick has no modes to change, and another user's file is not ours to change.
     with suppress(PermissionError):
         path.chmod(wanted)
@@ -99,41 +96,46 @@ def _keep(file: Remote, folder: Path, patience: float) -> Path:
     return path
 
 
-def _download(file: Remote, patience: float) -> bytes:
-    """Ask for a file until it comes, pausing ever longer, and at least as long as we are told."""
+def _download(file: Remote, patience: float, tries: int = TRIES_UNREACHED) -> bytes:
     import requests
 
-    for tries in count(1):
-        try:
-            reply = requests.get(file.url, timeout=TIMEOUT)
-        except OSError as error:  # the errors of requests are among these
-            cause, advice = type(error).__name__, "Check the connection"
-            allowed, asked = TRIES_UNREACHED, 0.0
-        else:
-            if reply.ok:
-                return reply.content
-            cause, advice = f"HTTP {reply.status_code} {reply.reason}", "Try again later"
-            asked = _retry_after(reply.headers.get("Retry-After", "0"))
-            allowed = TRIES_BUSY if reply.status_code in BUSY or asked else 1
-            if asked:
-                advice = f"The host asks for a wait of {asked:.0f} s. Try again then"
-        # The random share keeps a class from asking again all at once.
-        pause = asked + FIRST_PAUSE * 2 ** (tries - 1) * random.uniform(0.5, 1.5)
-        patience -= pause
-        if tries >= allowed or patience < 0:
-            break
-        if pause > 1:
-            print(f"{file.name}: {cause}; trying again in {pause:.0f} s.", file=sys.stderr)
-        time.sleep(pause)
-    raise InputError(f"{file.name}: could not be downloaded ({cause}). {advice}, or {CURE}")
-
-
-def _retry_after(header: str) -> float:
-    """Return the seconds that a ``Retry-After`` header asks for, as a number or as a date."""
-    from urllib3.exceptions import InvalidHeader
-    from urllib3.util import Retry
-
     try:
-        return Retry().parse_retry_after(header)
-    except InvalidHeader:
-        return 0.0
+        with requests.Session() as session:
+            for adapter in session.adapters.values():
+                adapter.max_retries = _retries(file.name, patience)  # type: ignore[attr-defined]
+            reply = session.get(file.url, timeout=TIMEOUT)
+    except OSError as error:  # the errors of requests are among these
+        # `Retry` has finished before the body is read, so it never sees one that is cut short.
+        if tries > 1 and isinstance(error, requests.exceptions.ChunkedEncodingError):
+            return _download(file, patience, tries - 1)
+        raise _failed(file.name, type(error).__name__, "Check the connection") from None
+    if not reply.ok:
+        raise _failed(file.name, f"HTTP {reply.status_code} {reply.reason}", "Try again later")
+    return reply.content
+
+
+def _retries(name: str, patience: float) -> Any:
+    """Return urllib3's plan for trying again, changed so that no wait is silent or endless."""
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    class Patient(Retry):
+        RETRY_AFTER_STATUS_CODES = frozenset({403, *BUSY})  # GitHub limits the rate with a 403
+
+        def sleep(self, response: Any = None) -> None:
+            asked, cause = 0.0, f"HTTP {response.status}" if response else "no connection"
+            with suppress(InvalidHeader):
+                asked = (response and self.get_retry_after(response)) or 0.0
+            if asked * len(self.history) > patience:
+                raise _failed(name, cause, f"The host asks for a wait of {asked:.0f} s. Try then")
+            if (pause := asked + self.get_backoff_time()) > 1:
+                print(f"{name}: {cause}; trying again in {pause:.0f} s.", file=sys.stderr)
+            time.sleep(pause)
+
+    limits: Any = dict.fromkeys(["connect", "read", "other"], TRIES_UNREACHED - 1)
+    limits |= {"backoff_factor": BACKOFF, "backoff_jitter": BACKOFF}
+    return Patient(TRIES_BUSY - 1, status_forcelist=BUSY, raise_on_status=False, **limits)
+
+
+def _failed(name: str, cause: str, advice: str) -> InputError:
+    return InputError(f"{name}: could not be downloaded ({cause}). {advice}, or {CURE}")
