@@ -175,7 +175,7 @@ class Method:
         )
 
     def improved(self, name: str, parameters: Parameters, *ladder: Replacement) -> "Method":
-        """Return this published method with each replacement of a ladder made.
+        """Return this published method with each improvement made.
 
         ``parameters`` are the paper's and any more that the replacements need. Those of the
         paper keep its values, unless a replacement names them.
@@ -199,7 +199,7 @@ class Method:
         return self.published.improved(name, self.parameters, *rungs)
 
     def rungs(self) -> dict[str, "Method"]:
-        """Return the ladder: the published method, then one more replacement at each rung."""
+        """Return the ablation: the published method, then one more improvement at a time."""
         names = [rung.name for rung in self.ladder]
         foot = self.published or self
         return {foot.name: foot} | {

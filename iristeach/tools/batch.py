@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,25 @@ from typing import Any
 import filelock
 
 from iristeach.core.errors import InputError, check_choice
-from iristeach.core.files import digest, expanded, file_digest, folded, read_whole, write_whole
+from iristeach.core.files import (
+    csv_bytes,
+    digest,
+    expanded,
+    file_digest,
+    folded,
+    read_whole,
+    set_aside,
+    write_whole,
+)
+from iristeach.core.images import read_image
 from iristeach.methods import DEFAULT_METHOD, REGIONS, MethodLike
 from iristeach.pipeline import prepare
 from iristeach.tools import workers
 from iristeach.tools.fingerprint import fingerprint
-from iristeach.tools.inputs import Paths, assign_stems, gather
+from iristeach.tools.inputs import Paths, assign_stems, gather, same_name
 from iristeach.tools.journal import NAME, Entry, Journal
-from iristeach.tools.outputs import in_the_way
-from iristeach.tools.products import Order, Product
-from iristeach.tools.table import TABLE, write_table
+from iristeach.tools.outputs import TABLE, in_the_way, is_free, write_report
+from iristeach.tools.products import COLUMNS, OVERLAYS, Order, Product, Row, make
 
 LOCK = ".iristeach.lock"
 MAX_STRIP_SIDE = 4096
@@ -62,6 +72,7 @@ def segment_files(
 
     The output mirrors the input's tree: ``001/L/01.bmp`` gives ``out/001/L/01.png``. The only
     files ever replaced are those written earlier for the same photograph, and unchanged since.
+    Overlays and strips that an earlier run made are made again with their mask.
 
     Parameters
     ----------
@@ -78,7 +89,7 @@ def segment_files(
         Also write each iris unrolled to this size, such as (64, 512), under ``out/normalised``,
         and its mask under ``out/normalised-masks``.
     resume : bool
-        Pass over inputs that an earlier run finished with the same method and settings.
+        Pass over inputs that an earlier run finished with the same release, method and settings.
     jobs : int, optional
         Worker processes, -1 for one per core. By default `joblib.parallel_config` decides.
     progress : bool
@@ -88,137 +99,130 @@ def segment_files(
     """
     check_choice("region", region, REGIONS)
     workers.check_jobs(jobs)
-    order = Order(prepare(method, **options), region, bool(overlays), _size(normalised))
+    size, chosen, out = _size(normalised), prepare(method, **options), expanded(out)
+    if chosen.check_model:
+        chosen.check_model(chosen)
     if isinstance(model := options.get("model"), str | PathLike):
-        options = options | {"model": read_whole(model)}
-    # A model that came from a file is told by the file's bytes.
-    settings = fingerprint((prepare(method), options, region))
-    out = expanded(out)
+        options["model"] = read_whole(model)  # a model from a file is told by the file's bytes
+    settings = fingerprint((prepare(method), sorted(options.items()), region))
     wished, notes = gather(paths, Journal(out))
     if resume and not settings:
         notes.append("All is done again: the method holds an object that may have changed unseen.")
+    shared: Row = {"method": chosen.name, "region": region}
     with _alone_in(out):
-        run = _Run(out, order, settings or uuid.uuid4().hex, (method, options), Batch(notes=notes))
-        run.segment(wished, resume, jobs, progress)
+        run = _Run(out, Journal(out), settings or uuid.uuid4().hex, shared, Batch(notes=notes))
+        stems = assign_stems(wished, run.journal)
+        orders = [run.order(path, stem, bool(overlays), size) for path, stem in stems.items()]
+        run.refuse_to_replace(orders)
+        with run.recording():
+            waiting = [order for order in orders if not (resume and run.keep(order))]
+            products = workers.each(partial(make, chosen, region), waiting, jobs, progress)
+            for product, order in zip(products, waiting, strict=True):
+                run.store(order, product)
     return run.batch
 
 
+@dataclass
 class _Run:
-    """One batch at work in its output folder."""
+    """One batch at work in its output folder. ``shared`` holds the cells that every row has."""
 
-    def __init__(
-        self, out: Path, order: Order, settings: str, given: tuple[Any, Any], batch: Batch
-    ) -> None:
-        self.out, self.order, self.settings, self.batch = out, order, settings, batch
-        self.journal = Journal(out)
-        method, self.options = given
-        self.method_name = method if isinstance(method, str) else None
+    out: Path
+    journal: Journal
+    settings: str
+    shared: Row
+    batch: Batch
 
-    def segment(self, wished: dict[Path, str], resume: bool, jobs: int | None, bar: bool) -> None:
-        stems = assign_stems(wished, self.journal, self.made_from)
-        self.refuse_to_replace(stems)
-        if renamed := [path for path in stems if folded(stems[path]) != folded(wished[path])]:
-            self.batch.notes.append(
-                f"Masks whose name was taken, or is kept from an earlier run: {len(renamed)}, "
-                f"as {renamed[0]} -> {stems[renamed[0]]}.png"
-            )
-        before = [row for entry in self.journal for row in entry["rows"]]
+    def order(self, source: Path, stem: str, overlay: bool, size: Any) -> Order:
+        """Add to what is asked for any overlay and strips that would otherwise go stale."""
+        if entry := self.journal.get(stem):
+            overlay |= self.is_ours(f"{OVERLAYS}/{stem}.png", entry)
+            for strip in (str(row["normalised"]) for row in entry["rows"] if "normalised" in row):
+                if not size and self.is_ours(strip, entry):
+                    size = read_image(self.out / strip).shape[:2]
+        return Order(source, stem, overlay, size)
+
+    def refuse_to_replace(self, orders: list[Order]) -> None:
+        """Stop before any work if a file is wanted twice, is an input, or is not our own."""
+        if (self.out / TABLE).exists() and not self.journal.path.exists():
+            raise in_the_way(self.out / TABLE)
+        inputs, owners = {self.journal.key(order.source) for order in orders}, dict[str, Path]()
+        for order in orders:
+            for name in order.names():
+                if owners.setdefault(folded(name), order.source) != order.source:
+                    raise same_name(owners[folded(name)], order.source, name)
+                self.check_ours(name, None if name in inputs else self.journal.get(order.stem))
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Open the journal, and write the table however the run ends. Edits are copied aside."""
+        path, before = self.out / TABLE, _table(self.journal)
         self.journal.begin()
         try:
-            waiting = [task for task in stems.items() if not (resume and self.keep(*task))]
-            products = workers.each(self.order.make, waiting, jobs, bar)
-            for product, task in zip(products, waiting, strict=True):
-                self.store(*task, product)
+            yield
         finally:
-            rows = [row for entry in self.journal for row in entry["rows"]]
-            self.batch.notes += write_table(self.out, before, rows)
+            if not is_free(self.out, TABLE):
+                if read_whole(path) != before:  # earlier releases kept no digest of the table
+                    copy = set_aside(path, "edited")
+                    self.batch.notes.append(f"{TABLE} had been changed. Your version is in {copy}.")
+                path.unlink()
+            write_report(self.out, {TABLE: _table(self.journal)})
 
-    def stamp(self, photograph: str) -> str:
-        order = self.order
-        return digest(repr((photograph, self.settings, order.overlays, order.normalised)).encode())
-
-    def made_from(self, entry: Entry, source: Path) -> bool:
-        """Say whether an entry was made from this photograph, wherever that lay at the time."""
-        if folded(Path(entry["source"]).name) != folded(source.name):
-            return False
-        if entry["photograph"] or not entry["stamp"]:
-            return entry["photograph"] == file_digest(source)
-        row = entry["rows"][0]
-        stamps = (
-            _first_format_stamp(source, row["method"], row["region"], overlays, self.options)
-            for overlays in (False, True)
-        )
-        return entry["stamp"] in stamps
-
-    def keep(self, source: Path, stem: str) -> bool:
+    def keep(self, order: Order) -> bool:
         """Keep an earlier result if the photograph, the settings and its files are unchanged."""
-        if not (entry := self.journal.get(stem)) or not entry["stamp"]:
+        entry, now = self.journal.get(order.stem), self.identity(order, file_digest(order.source))
+        if not entry or not now.items() <= entry.items():
             return False
-        order, files = self.order, entry["files"]
-        if entry["settings"]:
-            stamp = self.stamp(file_digest(source))
-        else:
-            stamp = _first_format_stamp(
-                source, self.method_name, order.region, order.overlays, self.options
-            )
-            files = {name: files.get(name, "not made") for name in order.names(stem)}
-        if stamp != entry["stamp"] or any(file_digest(self.out / n) != files[n] for n in files):
+        if any(file_digest(self.out / name) != was for name, was in entry["files"].items()):
             return False
-        if entry["source"] != self.journal.key(source):
-            entry["source"] = self.journal.key(source)
-            entry["rows"] = [row | {"file": str(source)} for row in entry["rows"]]
+        if entry["source"] != self.journal.key(order.source):
+            entry["source"] = self.journal.key(order.source)
+            entry["rows"] = [row | {"file": str(order.source)} for row in entry["rows"]]
             self.journal.add(entry)
-        self.batch.masks[source] = self.out / f"{stem}.png"
+        self.batch.masks[order.source] = self.out / f"{order.stem}.png"
         return True
 
-    def store(self, source: Path, stem: str, product: Product) -> None:
+    def store(self, order: Order, product: Product) -> None:
         """Record and write one result, and remove the earlier files that it outdates."""
-        earlier = self.journal.get(stem)
+        earlier, mask = self.journal.get(order.stem), f"{order.stem}.png"
         old, known = (earlier["files"], earlier["digests"]) if earlier else ({}, [])
-        if not product.files:
+        entry = self.identity(order, product.photograph)
+        if product.files:
+            self.batch.masks[order.source] = self.out / mask
+        else:
             self.batch.problems.append(str(product.rows[0]["error"]))
             if old and not product.photograph:  # it is out of reach, and may well be unchanged
                 return
+            entry["stamp"] = mask = ""
         new = {name: digest(data) for name, data in product.files.items()}
         for name in new:
-            self.check_ours(name, known)
-        if old.get(f"{stem}.png") == new.get(f"{stem}.png"):
-            new = {n: old[n] for n in old if file_digest(self.out / n) == old[n]} | new
+            self.check_ours(name, earlier)
         for name in old.keys() - new:
-            if file_digest(self.out / name) in known:
+            if self.is_ours(name, earlier):
                 (self.out / name).unlink()
-        shared = {"file": str(source), "mask": f"{stem}.png" if new else ""}
-        shared |= {"method": self.order.method.name, "region": self.order.region}
-        self.journal.add(
-            Entry(
-                source=self.journal.key(source),
-                stem=stem,
-                photograph=product.photograph,
-                settings=self.settings,
-                stamp=self.stamp(product.photograph) if new else "",
-                files=new,
-                digests=list(dict.fromkeys([*new.values(), *known])),
-                rows=[shared | row for row in product.rows],
-            )
-        )
+        rows = [{"file": str(order.source), "mask": mask} | self.shared | r for r in product.rows]
+        entry |= {"source": self.journal.key(order.source), "stem": order.stem, "rows": rows}
+        self.journal.add(Entry(**entry, files=new, digests=sorted({*new.values(), *known})))
         for name, data in product.files.items():
             write_whole(self.out / name, data)
-        if new:
-            self.batch.masks[source] = self.out / f"{stem}.png"
 
-    def refuse_to_replace(self, stems: dict[Path, str]) -> None:
-        """Stop before any work if a file in the way is an input, or is not iristeach's own."""
-        if (self.out / TABLE).exists() and not self.journal.path.exists():
-            raise in_the_way(self.out / TABLE)
-        inputs = set(map(self.journal.key, stems))
-        for stem in stems.values():
-            earlier = self.journal.get(stem)
-            for name in self.order.names(stem):
-                self.check_ours(name, earlier["digests"] if earlier and name not in inputs else [])
+    def identity(self, order: Order, photograph: str) -> Any:
+        """Return the fields of an entry that must be the same for its result to be kept."""
+        stamp = repr((order.overlay, order.normalised))
+        return {"photograph": photograph, "settings": self.settings, "stamp": stamp}
 
-    def check_ours(self, name: str, digests: list[str]) -> None:
-        if (self.out / name).exists() and file_digest(self.out / name) not in digests:
+    def is_ours(self, name: str, entry: Entry | None) -> bool:
+        """Say whether a file is there, and just as it was written for this entry."""
+        return entry is not None and file_digest(self.out / name) in entry["digests"]
+
+    def check_ours(self, name: str, entry: Entry | None) -> None:
+        if (self.out / name).exists() and not self.is_ours(name, entry):
             raise in_the_way(self.out / name)
+
+
+def _table(journal: Journal) -> bytes:
+    rows = [row for entry in journal for row in entry["rows"]]
+    header = COLUMNS + ["normalised"] * any("normalised" in row for row in rows)
+    return csv_bytes(header, (map(row.get, header) for row in rows))
 
 
 @contextmanager
@@ -253,14 +257,3 @@ def _size(size: Any) -> tuple[int, int] | None:
         f"normalised must be rows and columns from 1 to {MAX_STRIP_SIDE}, such as (64, 512), "
         f"not {size!r}"
     )
-
-
-def _first_format_stamp(
-    source: Path, method: object, region: object, overlays: bool, options: dict[str, Any]
-) -> str:
-    """Return the stamp of a journal of format 1: of the input's size and time, and the settings."""
-    import joblib
-
-    settings = joblib.hash((method, region, overlays, options | {"model": options.get("model")}))
-    facts = source.stat() if source.exists() else None
-    return digest(repr(facts and (facts.st_size, facts.st_mtime_ns, settings)).encode())

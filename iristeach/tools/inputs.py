@@ -1,20 +1,16 @@
 """Which photographs a batch is given, and what it calls their masks."""
 
 import glob
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import common_folder, expanded, folded, is_image, natural
-from iristeach.tools.journal import Entry, Journal
+from iristeach.core.files import common_folder, expanded, file_digest, folded, is_image, natural
+from iristeach.tools.journal import Journal
 from iristeach.tools.outputs import OnlyOutput, photographs_in, written_in
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-
-OVERLAYS, STRIPS, STRIP_MASKS = EXTRAS = "overlays", "normalised", "normalised-masks"
-"""The folders that a batch keeps for what is not a mask."""
 
 
 def gather(paths: Paths, journal: Journal) -> tuple[dict[Path, str], list[str]]:
@@ -57,29 +53,29 @@ def _mirrored(tops: dict[Path, Path]) -> dict[Path, str]:
     return stems
 
 
-def assign_stems(
-    wished: dict[Path, str], journal: Journal, made_from: Callable[[Entry, Path], bool]
-) -> dict[Path, str]:
-    """Give each photograph a stem that no other of this or an earlier run has.
+def assign_stems(wished: dict[Path, str], journal: Journal) -> dict[Path, str]:
+    """Let each photograph keep any stem from an earlier run, and take none from another.
 
-    One that was segmented here before keeps its stem, even if its folder has been moved or
-    renamed since: ``made_from`` says whether an entry belongs to a photograph.
+    A photograph that has been moved, or whose folder was renamed, is known by its contents.
     """
     earlier = {entry["source"]: entry["stem"] for entry in journal}
-    stems = {path: earlier[key] for path in wished if (key := journal.key(path)) in earlier}
-    holders = {folded(stem): stem for stem in earlier.values()}
-    taken, own = set(map(folded, stems.values())), set(map(folded, wished.values()))
+    spelling = {folded(entry["stem"]): entry["stem"] for entry in journal}
+    stems = {}
     for path, wish in wished.items():
-        for number in count(1) if path not in stems else ():
-            stem = wish if number == 1 else f"{wish}-{number}"
-            if folded(stem) in taken or (number > 1 and folded(stem) in own):
-                continue
-            holder = journal.get(holders.get(folded(stem), ""))
-            if holder is None or not holder["digests"] or made_from(holder, path):
-                stems[path] = holder["stem"] if holder else stem
-                taken.add(folded(stem))
-                break
-    return {path: stems[path] for path in wished}
+        stem = stems[path] = earlier.get(journal.key(path)) or spelling.get(folded(wish), wish)
+        holder, mask = journal.get(stem), journal.folder / f"{stem}.png"
+        taken = holder and holder["source"] != journal.key(path) and mask.exists()
+        if holder and taken and holder["photograph"] != file_digest(path):
+            raise same_name(journal.source(holder), path, f"{stem}.png")
+    return stems
+
+
+def same_name(first: Path, second: Path, name: str) -> InputError:
+    """Return the error for two photographs that would be written to one file."""
+    return InputError(
+        f"{first} and {second} would both give {name}. Rename one, or give each its own --out; "
+        "a pattern such as photos/*.jpg picks one kind of file"
+    )
 
 
 def _matches(path: Path) -> list[Path]:
@@ -97,7 +93,4 @@ def _matches(path: Path) -> list[Path]:
 
 
 def _stem(relative: Path) -> str:
-    *folders, _ = relative.parts
-    if folders and folded(folders[0]) in EXTRAS:
-        folders[0] += "-2"
-    return str(PurePosixPath(*folders, relative.stem))
+    return (relative.parent / relative.stem).as_posix()

@@ -13,7 +13,7 @@ from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
 
 NAME = ".iristeach.jsonl"
-HEADER, FIRST_HEADER = '{"format": 2}', '{"format": 1}'
+HEADERS = '{"format": 1}', '{"format": 2}'
 
 
 class Entry(TypedDict):
@@ -22,8 +22,8 @@ class Entry(TypedDict):
     source: str  # the input's path from the output folder
     stem: str  # its mask's path from there, without ".png"
     photograph: str  # the digest of the input; empty in an entry from format 1
-    settings: str  # the fingerprint of the method and options; likewise
-    stamp: str  # of the input's size and time, and the settings; empty after a failure
+    settings: str  # the same for all masks of one release, method and set of options
+    stamp: str  # of what was asked for besides the mask; empty after a failure
     files: dict[str, str]  # the digest of each output, by its path from the output folder
     digests: list[str]  # of all that was ever written under this stem
     rows: list[dict[str, object]]  # for results.csv
@@ -41,10 +41,10 @@ class Journal:
         # What follows the last line break is empty, or a line that an interruption cut short.
         lines = self.path.read_text(encoding="utf-8-sig", errors="replace").split("\n")[:-1]
         try:
-            upgrade = {HEADER: dict, FIRST_HEADER: _from_first_format}[lines[0]]
+            if lines[0] not in HEADERS:
+                raise ValueError(lines[0])
             for line in lines[1:]:
-                entry = upgrade(json.loads(line))  # type: ignore[operator]
-                self._remember(cast(Entry, {key: entry[key] for key in Entry.__annotations__}))
+                self._remember(_upgraded(json.loads(line)))
         except (ValueError, LookupError, TypeError):
             raise InputError(
                 f"{self.path}: damaged, or from a newer iristeach; move or remove its folder"
@@ -71,7 +71,7 @@ class Journal:
 
     def begin(self) -> None:
         """Write the file afresh, ready for `add`."""
-        write_whole(self.path, "\n".join([HEADER, *self._lines.values(), ""]).encode())
+        write_whole(self.path, "\n".join([HEADERS[-1], *self._lines.values(), ""]).encode())
 
     def add(self, entry: Entry) -> None:
         """Record an input. Done before its files are written, so no file goes unrecorded."""
@@ -83,8 +83,14 @@ class Journal:
         return line
 
 
-def _from_first_format(entry: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 listed no files. Its digests began with the mask's and any overlay's."""
+def _upgraded(entry: dict[str, Any]) -> Entry:
+    """Fill in what release 0.1.0 did not record, and 0.2.0 left empty in the entries that it kept.
+
+    Format 1 listed no files. Its digests began with the mask's and any overlay's.
+    """
     names = f"{entry['stem']}.png", f"overlays/{entry['stem']}.png"
-    files = dict(zip(names, entry["digests"], strict=False))
-    return entry | {"photograph": "", "settings": "", "files": files}
+    entry = {"photograph": "", "files": dict(zip(names, entry["digests"], strict=False))} | entry
+    entry["settings"] = entry.get("settings") or "0.1.0 {method} {region}".format(
+        **entry["rows"][0]
+    )
+    return cast(Entry, {key: entry[key] for key in Entry.__annotations__})

@@ -14,6 +14,7 @@ from iristeach.core import files
 from iristeach.core.errors import InputError
 from iristeach.tools.journal import Journal
 
+TABLE = "results.csv"
 RECORD = ".iristeach-reports.json"
 """Holds the digest of each file that `write_report` has written in its folder."""
 
@@ -82,7 +83,7 @@ def written_in(folders: Iterable[Path]) -> set[Path]:
     for folder in folders:
         journal = Journal(folder)
         names = [name for entry in journal for name in entry["files"]]
-        ours |= {folder / name for name in [*names, *["results.csv"] * journal.path.exists()]}
+        ours |= {folder / name for name in [*names, *[TABLE] * journal.path.exists()]}
         ours |= {folder / name for name in _record(folder)}
     return ours
 

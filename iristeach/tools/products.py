@@ -1,22 +1,40 @@
 """What a batch makes of one photograph: the contents of its files, and its rows in the table."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from iristeach import recognition
 from iristeach.core.errors import InputError
 from iristeach.core.files import digest, read_whole
 from iristeach.core.images import decode_image, encode_png, is_mask, resize
 from iristeach.core.method import Method
+from iristeach.core.quality import Quality
 from iristeach.core.result import Eye, Result
 from iristeach.data.masks import encode_mask
 from iristeach.pipeline import segment
-from iristeach.tools.inputs import OVERLAYS, STRIP_MASKS, STRIPS
-from iristeach.tools.table import CIRCLES, Row
 from iristeach.tools.workers import cause
 
+Row = dict[str, object]
+
+OVERLAYS, STRIPS, STRIP_MASKS = "overlays", "normalised", "normalised-masks"
+"""The folders that a batch keeps for what is not a mask."""
 OVERLAY_SIDE = 1600
+CIRCLES = [f"{circle}_{part}" for circle in ("limbus", "pupil") for part in "xyr"]
+COLUMNS = ["file", "mask", "method", "region", "status", "eye", *CIRCLES, *Quality._fields, "error"]
+
+
+class Order(NamedTuple):
+    """What is wanted of one photograph. ``stem`` is its mask's path without ".png"."""
+
+    source: Path
+    stem: str
+    overlay: bool
+    normalised: tuple[int, int] | None
+
+    def names(self) -> list[str]:
+        """Return the files that it gives if it shows one eye."""
+        folders = [OVERLAYS] * self.overlay + [STRIPS, STRIP_MASKS] * bool(self.normalised)
+        return [f"{self.stem}.png", *(f"{folder}/{self.stem}.png" for folder in folders)]
 
 
 class Product(NamedTuple):
@@ -27,49 +45,35 @@ class Product(NamedTuple):
     rows: list[Row]
 
 
-@dataclass(frozen=True)
-class Order:
-    """What is wanted of each photograph. See `iristeach.segment_files`."""
+def make(method: Method, region: str, order: Order) -> Product:
+    """Segment one photograph. This is what a worker does."""
+    photograph = ""
+    try:
+        data = read_whole(order.source)
+        photograph = digest(data)
+        image = decode_image(data, str(order.source))
+        if method.finder != "none" and is_mask(image):
+            raise InputError("is a mask and not a photograph, as its only levels are 0 and 255")
+        return Product(photograph, *_files_and_rows(segment(image, method), region, order))
+    except Exception as error:  # the user's own step may raise anything
+        why = cause(error).removeprefix(f"{order.source}: ")
+        return Product(photograph, {}, [{"status": "error", "error": f"{order.source}: {why}"}])
 
-    method: Method
-    region: str
-    overlays: bool
-    normalised: tuple[int, int] | None
 
-    def names(self, stem: str) -> list[str]:
-        """Return the files that a photograph with one eye gives."""
-        folders = [OVERLAYS] * self.overlays + [STRIPS, STRIP_MASKS] * bool(self.normalised)
-        return [f"{stem}.png", *(f"{folder}/{stem}.png" for folder in folders)]
-
-    def make(self, task: tuple[Path, str]) -> Product:
-        """Segment a photograph that has this stem. This is what a worker does."""
-        source, stem = task
-        photograph = ""
-        try:
-            data = read_whole(source)
-            photograph = digest(data)
-            image = decode_image(data, str(source))
-            if self.method.finder != "none" and is_mask(image):
-                raise InputError("is a mask and not a photograph, as its only levels are 0 and 255")
-            return Product(photograph, *self._files_and_rows(segment(image, self.method), stem))
-        except Exception as error:  # the user's own step may raise anything
-            why = cause(error).removeprefix(f"{source}: ")
-            return Product(photograph, {}, [{"status": "error", "error": f"{source}: {why}"}])
-
-    def _files_and_rows(self, result: Result, stem: str) -> tuple[dict[str, bytes], list[Row]]:
-        files = {f"{stem}.png": encode_mask(result.disc if self.region == "disc" else result.mask)}
-        if self.overlays:
-            side = min(OVERLAY_SIDE, max(result.image.shape))
-            files[f"{OVERLAYS}/{stem}.png"] = encode_png(resize(result.overlay(), side))
-        rows = [_row(eye, number) for number, eye in enumerate(result.eyes, 1)]
-        for eye, row in zip(result.eyes, rows, strict=True):
-            if self.normalised and recognition.outlines(eye):
-                name = f"{stem}.eye{row['eye']}.png" if len(rows) > 1 else f"{stem}.png"
-                strip, usable = recognition.normalise(result.image, eye, size=self.normalised)
-                files[f"{STRIPS}/{name}"] = encode_png(strip)
-                files[f"{STRIP_MASKS}/{name}"] = encode_mask(usable)
-                row["normalised"] = f"{STRIPS}/{name}"
-        return files, rows or [{"status": str(result.status)}]
+def _files_and_rows(result: Result, region: str, order: Order) -> tuple[dict[str, bytes], Any]:
+    files = {f"{order.stem}.png": encode_mask(result.disc if region == "disc" else result.mask)}
+    if order.overlay:
+        side = min(OVERLAY_SIDE, max(result.image.shape))
+        files[f"{OVERLAYS}/{order.stem}.png"] = encode_png(resize(result.overlay(), side))
+    rows = [_row(eye, number) for number, eye in enumerate(result.eyes, 1)]
+    for eye, row in zip(result.eyes, rows, strict=True):
+        if order.normalised and recognition.outlines(eye):
+            name = f"{order.stem}.eye{row['eye']}.png" if len(rows) > 1 else f"{order.stem}.png"
+            strip, usable = recognition.normalise(result.image, eye, size=order.normalised)
+            files[f"{STRIPS}/{name}"] = encode_png(strip)
+            files[f"{STRIP_MASKS}/{name}"] = encode_mask(usable)
+            row["normalised"] = f"{STRIPS}/{name}"
+    return files, rows or [{"status": str(result.status)}]
 
 
 def _row(eye: Eye, number: int) -> Row:

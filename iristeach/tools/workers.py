@@ -1,22 +1,27 @@
 """Doing the same work on many files, in worker processes that end when their parent does."""
 
+import inspect
+import io
 import os
+import pickle
 import sys
-import sysconfig
 import threading
 import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from contextlib import suppress
+from functools import lru_cache, partial
+from importlib import import_module
 from operator import length_hint
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tqdm import tqdm
+import cloudpickle
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import file_digest
+from iristeach.core.progress import progress_bar
+from iristeach.methods.sources import is_users, source_digests, users_modules
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -44,13 +49,10 @@ def each(
         Show a progress bar.
     """
     check_jobs(jobs)
-    total = length_hint(items) or None
-    if _alone(jobs):
-        outcomes = map(partial(_with_warnings, work), items)
-    else:
-        outcomes = _in_workers(work, items, jobs)
+    here = map(partial(_with_warnings, work), items)
+    outcomes = here if _alone(jobs) else _in_workers(work, items, jobs)
     seen: set[str] = set()
-    for outcome, raised in tqdm(outcomes, total=total, unit="image", disable=not progress):
+    for outcome, raised in progress_bar(outcomes, "image", progress, total=length_hint(items)):
         for warning in raised:
             if str(warning) not in seen and len(seen) < WARNINGS_SHOWN:
                 warnings.warn(warning, stacklevel=2)
@@ -76,23 +78,19 @@ def cause(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())} ({place})"
 
 
-@cache
-def is_users(file: str) -> bool:
-    """Say whether a source file is neither iristeach's nor that of Python or a library."""
-    ours = Path(__file__).resolve().parents[1]
-    path = Path(file).resolve()
-    installed = {"site-packages", "dist-packages"} & set(path.parts)
-    python = path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
-    return not (installed or python or path.is_relative_to(ours) or file.startswith("<frozen"))
+class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles a notebook's functions with their code, even those under `functools.cache`."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        """Send a cached function without its cache. By itself it would go only by name."""
+        if hasattr(type(thing), "cache_info") and is_users(inspect.getfile(thing.__wrapped__)):
+            return lru_cache, (thing.__wrapped__,)
+        return super().reducer_override(thing)
 
 
 def _alone(jobs: int | None) -> bool:
     """Say whether there is just one job. A command that has only one does not wait for joblib."""
-    if jobs == 1:
-        return True
-    import joblib
-
-    return joblib.effective_n_jobs(jobs) == 1
+    return jobs == 1 or import_module("joblib").effective_n_jobs(jobs) == 1
 
 
 def _in_workers(work: Callable[[Any], Any], items: Iterable[Any], jobs: int | None) -> Any:
@@ -100,30 +98,27 @@ def _in_workers(work: Callable[[Any], Any], items: Iterable[Any], jobs: int | No
     from joblib.externals.loky import BrokenProcessPool
     from joblib.parallel import LokyBackend, get_active_backend
 
-    from iristeach.tools.packing import pack
-
-    packed = pack(work)
-    local = {"initializer": _start_worker, "initargs": (os.getpid(), _surroundings())}
-    options = local if isinstance(get_active_backend()[0], LokyBackend) else {}
     try:
-        yield from joblib.Parallel(jobs, return_as="generator", **options)(
-            joblib.delayed(_run_packed)(packed, item) for item in items
-        )
+        # Packed once, so that a worker does not load the model again for each item.
+        Packer(packed := io.BytesIO()).dump(work)
+    except (pickle.PicklingError, TypeError) as why:
+        raise InputError(
+            f"the method cannot be sent to other processes ({why}); run it as one job"
+        ) from None
+    # joblib keeps its workers only while their arguments, and so what they inherit, stay the same.
+    inherited = Path.cwd(), *sys.path, source_digests(users_modules(), [])
+    local = {"initializer": _start_worker, "initargs": (os.getpid(), inherited)}
+    options = local if isinstance(get_active_backend()[0], LokyBackend) else {}
+    tasks = (joblib.delayed(_run_packed)(packed.getvalue(), item) for item in items)
+    try:
+        yield from joblib.Parallel(jobs, return_as="generator", **options)(tasks)
     except BrokenProcessPool as error:
         raise InputError(
-            "a worker process crashed, ran out of memory or could not load the method; "
-            "run it as one job to see which"
+            "a worker process crashed or ran out of memory; run it as one job"
         ) from error
 
 
-def _surroundings() -> tuple[object, ...]:
-    """Return what workers inherit. joblib keeps its workers only while this stays the same."""
-    modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
-    files = [module["__file__"] for module in modules if isinstance(module.get("__file__"), str)]
-    return Path.cwd(), *sys.path, *(file_digest(Path(file)) for file in files if is_users(file))
-
-
-def _start_worker(parent_id: int, surroundings: object) -> None:
+def _start_worker(parent_id: int, inherited: object) -> None:
     threading.Thread(target=_end_with, args=[parent_id], daemon=True).start()
     import cv2
 
@@ -134,19 +129,19 @@ def _end_with(parent_id: int) -> None:
     """Wait for the parent's end. One that is killed cannot tell its workers."""
     import psutil
 
-    try:
+    with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(parent_id)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(WATCH_SECONDS)
-    except psutil.NoSuchProcess:
-        pass
     os._exit(1)
 
 
-def _run_packed(packed: bytes, item: Any) -> tuple[Any, list[Any]]:
-    from iristeach.tools.packing import unpack
+_unpack = lru_cache(maxsize=1)(pickle.loads)
+"""Only our own parent's bytes come here."""
 
-    return _with_warnings(unpack(packed), item)
+
+def _run_packed(packed: bytes, item: Any) -> tuple[Any, list[Any]]:
+    return _with_warnings(_unpack(packed), item)
 
 
 def _with_warnings(work: Callable[[Any], Any], item: Any) -> tuple[Any, list[Any]]:

@@ -12,13 +12,14 @@ import numpy as np
 import psutil
 import pytest
 
-from iristeach import InputError, evaluate, method, recognition, segment, segment_files
+from iristeach import InputError, evaluate, recognition, segment, segment_files
 from iristeach.core.files import write_whole
 from iristeach.core.images import encode_png, read_image
 from iristeach.core.metrics import score
 from iristeach.data.masks import encode_mask
 from iristeach.data.synthetic import Controls, render
 from iristeach.tools.cli import main
+from iristeach.tools.outputs import write_report
 
 EYES = [render(Controls(identity=i, radius=45 + 8 * i)) for i in range(3)]
 PNGS = [encode_png(eye.image) for eye in EYES]
@@ -104,16 +105,28 @@ def test_the_tree_is_mirrored_however_it_is_given(tmp_path):
         assert np.array_equal(iris(out / "002/L/01.png"), segment(EYES[2].image).mask)
 
 
-def test_equal_stems_keep_their_own_results_across_runs(tmp_path):
-    sources = [tmp_path / name for name in ("1/eye.png", "1/EYE.jpg", "1/eye-2.png", "2/eye.png")]
-    for source, data in zip(sources, [*PNGS, PNGS[2]], strict=True):
-        write_whole(source, data)
-    masks = segment_files(sources[:3], tmp_path / "out").masks
-    masks |= segment_files(sources[3], tmp_path / "out").masks
-    masks |= segment_files(sources[1], tmp_path / "out").masks
-    assert [masks[source].stem for source in sources] == ["eye", "EYE-3", "eye-2", "eye-4"]
-    assert all(np.array_equal(iris(masks[source]), segment(source).mask) for source in sources)
-    assert len(table(tmp_path / "out")) == 4
+@pytest.mark.parametrize("second", ["eye.jpg", "EYE.bmp", "overlays/eye.png"])
+def test_two_photographs_that_would_give_one_file_are_refused(tmp_path, second):
+    for name, data in zip(("eye.png", second), PNGS, strict=False):
+        write_whole(tmp_path / "photos" / name, data)
+    with pytest.raises(InputError, match=r"(?i)would both give \S*eye\.png.*its own --out"):
+        segment_files(tmp_path / "photos", tmp_path / "out", overlays=True)
+    assert not contents(tmp_path / "out")
+
+
+@pytest.mark.parametrize("first_is_gone", [False, True])
+def test_the_mask_of_another_photograph_is_not_replaced(tmp_path, first_is_gone):
+    write_whole(first := tmp_path / "1/eye.png", PNGS[0])
+    write_whole(second := tmp_path / "2/EYE.png", PNGS[1])
+    segment_files(first, out := tmp_path / "out")
+    before = contents(out)
+    if first_is_gone:
+        first.unlink()
+    with pytest.raises(InputError, match="would both give"):
+        segment_files(second, out)
+    assert contents(out) == before
+    (out / "eye.png").unlink()
+    assert np.array_equal(iris(segment_files(second, out).masks[second]), segment(second).mask)
 
 
 def test_inputs_truth_and_corrected_masks_are_never_overwritten(photos, tmp_path):
@@ -207,18 +220,15 @@ def discs(folder):
     return folder
 
 
-@pytest.mark.parametrize("edited", [False, True])
-def test_masks_of_a_renamed_folder_are_not_stale(photos, tmp_path, edited):
+def test_masks_of_a_renamed_folder_are_not_stale(photos, tmp_path):
     out, truth = tmp_path / "out", discs(tmp_path / "truth")
     segment_files(photos, out)
     renamed = photos.rename(tmp_path / "renamed")
-    if edited:
-        write_whole(renamed / "a.png", encode_png(EYES[0].image // 2))
     segment_files(renamed, out, region="disc")
     outcome = evaluate(truth, out)
     assert outcome.scores == evaluate(truth, images=renamed, region="disc").scores
     assert not outcome.problems
-    assert len(contents(out)) == len(table(out)) == 3 + edited
+    assert len(contents(out)) == len(table(out)) == 3
 
 
 def test_a_renamed_folder_resumes(photos, tmp_path):
@@ -237,10 +247,6 @@ def test_stale_or_mixed_masks_are_named_when_scored(photos, tmp_path):
     changed, mixed = evaluate(truth, out).problems
     assert "a.png has changed since" in changed
     assert "different settings" in mixed
-    write_whole(tmp_path / "other/a.png", PNGS[2])
-    segment_files(tmp_path / "other", out)
-    with pytest.raises(InputError, match="masks of both"):
-        evaluate(truth, out)
 
 
 def test_a_new_result_leaves_no_old_file_behind(photos, tmp_path):
@@ -249,7 +255,22 @@ def test_a_new_result_leaves_no_old_file_behind(photos, tmp_path):
     write_whole(photos / "a.png", b"damaged")
     write_whole(photos / "=more/c.png", PNGS[0])
     segment_files(photos, out)
-    assert set(contents(out)) == {"=more/c.png", "глаз 2.png", "overlays/глаз 2.png"}
+    masks = {"=more/c.png", "глаз 2.png"}
+    assert set(contents(out)) == masks | {f"overlays/{name}" for name in masks}
+    assert np.array_equal(
+        read_image(out / "overlays/=more/c.png"), segment(EYES[0].image).overlay()
+    )
+
+
+@pytest.mark.parametrize("change", [{}, {"region": "disc"}])
+def test_resume_loses_no_overlay_or_strip_that_is_not_asked_for_again(photos, tmp_path, change):
+    extras = {"overlays": True, "normalised": (8, 32)}
+    segment_files(photos, out := tmp_path / "out", **extras)
+    os.utime(out / "a.png", (0, 0))
+    segment_files(photos, out, resume=True, **change)
+    segment_files(photos, tmp_path / "fresh", **extras, **change)
+    assert contents(out) == contents(tmp_path / "fresh")
+    assert ((out / "a.png").stat().st_mtime > 0) == bool(change)
 
 
 def test_no_earlier_output_is_taken_for_a_photograph(photos, tmp_path, monkeypatch):
@@ -289,29 +310,15 @@ def test_a_second_batch_is_kept_out_of_a_folder_in_use(photos, tmp_path):
     assert len(segment_files(photos, tmp_path / "out").masks) == 3
 
 
-@pytest.mark.parametrize(("separator", "encoding"), [(",", "utf-8-sig"), (";", "utf-8")])
-def test_notes_in_the_table_stay_with_their_rows(photos, tmp_path, separator, encoding):
-    segment_files(photos, out := tmp_path / "out")
-    rows = [row | {"notes": f"-{row['mask']}, café"} for row in reversed(table(out))]
-    with (out / "results.csv").open("w", encoding=encoding, newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), delimiter=separator)
-        writer.writeheader()
-        rows[0]["eye"] = "1.0"  # as pandas saves a column that has gaps
-        writer.writerows([*rows, {"file": "checked on Monday"}])
-    write_whole(photos / "new.png", PNGS[0])
-    for options in {"resume": True}, {"region": "disc"}:
-        assert not segment_files(photos, out, **options).notes
-        *old, new, remark = table(out)
-        assert [row["notes"] for row in old] == [f"-{row['mask']}, café" for row in old]
-        assert (len(old), new["notes"], remark["file"]) == (3, "", "checked on Monday")
-
-
-@pytest.mark.parametrize("edit", [(b",ok,", b",doubtful,"), (b"\r\n", b",caf\xe9\r\n")])
-def test_other_changes_to_the_table_are_kept_in_a_copy(photos, tmp_path, edit):
+@pytest.mark.parametrize(
+    "edit", [(b",ok,", b",doubtful,"), (b"\r\n", b",caf\xe9\r\n"), (b",", b";")]
+)
+def test_changes_to_the_table_are_kept_in_a_copy(photos, tmp_path, edit):
     segment_files(photos, out := tmp_path / "out")
     write_whole(out / "results.csv", edited := (out / "results.csv").read_bytes().replace(*edit))
     assert "results-edited-1.csv" in segment_files(photos, out, resume=True).notes[0]
     assert (out / "results-edited-1.csv").read_bytes() == edited
+    assert not segment_files(photos, out, resume=True).notes
 
 
 def test_normalised_irises_are_written_at_the_size_asked_for(photos, tmp_path):
@@ -382,52 +389,66 @@ def running(process):
         return False
 
 
-@pytest.fixture
-def earlier(tmp_path, monkeypatch):
-    """What release 0.1.0 wrote for two synthetic eyes, whose times Git does not keep."""
-    shutil.copytree(Path(__file__).parents[1] / "stored/batch-0.1.0", tmp_path / "earlier")
-    monkeypatch.chdir(tmp_path / "earlier")
-    for path in *Path("photos").rglob("*.jpg"), *Path().glob("*/*.png"):
-        os.utime(path, (1_700_000_000, 1_700_000_000))
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def earlier(request, tmp_path, monkeypatch):
+    """What a release wrote for two synthetic eyes. Some masks have names such as 01-2.png."""
+    stored = Path(__file__).parents[1] / "stored"
+    for folder in "photos", "truth":
+        shutil.copytree(stored / "batch-0.1.0" / folder, tmp_path / folder)
+    shutil.copytree(stored / f"batch-{request.param}", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return request.param
 
 
 @pytest.mark.parametrize(
     "command",
     ["photos --out masks", "photos/001 --out tuned --method zernike --set tau=0.1 --region disc"],
 )
-def test_a_folder_from_the_first_release_resumes(earlier, command):
+def test_an_earlier_release_s_folder_is_redone_once_under_the_same_names(earlier, command):
     out = Path(command.split()[2])
-    masks, rows = contents(out), table(out)
-    for _ in range(2):
+    names, masks = set(contents(out)), [row["mask"] for row in table(out)]
+    for redone in True, False:
+        for name in names:
+            os.utime(out / name, (0, 0))
         assert main(["segment", *command.split(), "--resume"]) == 0
-        assert (contents(out), table(out)) == (masks, rows)
-        assert {path.stat().st_mtime for path in out.glob("*.png")} == {1_700_000_000}
+        assert (set(contents(out)), [row["mask"] for row in table(out)]) == (names, masks)
+        assert {(out / name).stat().st_mtime > 0 for name in names} == {redone}
+    assert not list(out.glob("results-edited*"))
 
 
-def test_a_folder_from_the_first_release_is_redone_by_a_changed_method(earlier):
-    before = contents(Path("masks"))
-    segment_files("photos", "masks", method("cnn").replace(confidence=0.95), resume=True)
-    assert all(contents(Path("masks"))[name] != before[name] for name in before)
-
-
-def test_a_folder_from_the_first_release_is_continued_scored_and_replaced(earlier):
+def test_two_releases_masks_are_never_scored_as_one(earlier):
     assert evaluate("truth", "masks").mean.iou > 0.85
-    Path("masks/01-2.png").unlink()
+    assert not evaluate("truth", "masks").problems
+    segment_files("photos/001", "masks", resume=True)
+    assert "different settings" in evaluate("truth", "masks").problems[0]
     write_whole("photos/003/L/01.png", PNGS[0])
-    segment_files("photos", "masks", resume=True)
-    assert set(contents(Path("masks"))) == {"01.png", "01-2.png", "003/L/01.png"}
-    Path("photos").rename("renamed")
-    segment_files("renamed", "masks", region="disc")
-    assert main(["evaluate", "--truth=truth", "--masks=masks", "--out=scores"]) == 0
-    assert evaluate("truth", "masks").scores == (
-        evaluate("truth", images="renamed", region="disc").scores
+    assert segment_files("photos", "masks", resume=True).masks[Path("photos/003/L/01.png")] == Path(
+        "masks/003/L/01.png"
     )
+    outcome = evaluate("truth", "masks")
+    assert (outcome.scores, outcome.problems) == (evaluate("truth", images="photos").scores, [])
 
 
-def test_a_mask_that_does_not_mirror_its_photograph_is_pointed_out(photos, tmp_path):
-    assert not segment_files(photos / "=more", tmp_path / "out").notes
-    (note,) = segment_files(photos, tmp_path / "out").notes
-    assert note.endswith("c.png -> c.png")
+def test_an_earlier_release_s_folder_keeps_corrections_and_is_no_input(earlier):
+    with pytest.raises(InputError, match="only iristeach's own output"):
+        segment_files("masks", "again")
+    write_whole("masks/results.csv", edited := Path("masks/results.csv").read_bytes() + b"note")
+    segment_files("photos", "masks")
+    assert Path("masks/results-edited-1.csv").read_bytes() == edited
+
+
+def test_a_report_of_the_second_release_is_replaced_only_if_unchanged(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "stored/batch-0.2.0/scores", out := tmp_path / "s")
+    write_report(out, {"scores.csv": b"new"})
+    write_whole(out / "summary.csv", b"edited")
+    with pytest.raises(InputError, match="would be overwritten"):
+        write_report(out, {"summary.csv": b"new"})
+
+
+def test_a_photograph_keeps_its_mask_however_it_is_given_later(photos, tmp_path):
+    first = segment_files(photos / "=more", tmp_path / "out").masks
+    assert first.items() <= segment_files(photos, tmp_path / "out").masks.items()
+    assert len(contents(tmp_path / "out")) == 3
 
 
 def test_truth_beside_its_photograph_is_passed_over(photos, tmp_path):

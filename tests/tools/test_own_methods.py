@@ -114,9 +114,65 @@ def test_any_change_to_what_a_function_uses_is_noticed(change):
     assert fingerprint(in_a_cell(SOURCE.replace(*change))) != fingerprint(in_a_cell(SOURCE))
 
 
-def test_comments_and_unused_names_are_no_change():
-    other = "# a comment\n" + SOURCE.replace("}, 1", "}, 2")
-    assert fingerprint(in_a_cell(other)) == fingerprint(in_a_cell(SOURCE))
+def test_the_same_cell_and_unused_names_are_no_change():
+    other = SOURCE.replace("}, 1", "}, 2")
+    assert fingerprint(in_a_cell(other)) == fingerprint(in_a_cell(SOURCE)) != ""
+
+
+WAYS_TO_IMPORT = {
+    "at the top": ("helpers.py", "import helpers\ndef f(im): return im[..., 0] < helpers.LEVEL"),
+    "by name": ("helpers.py", "from helpers import LEVEL\ndef f(im): return im[..., 0] < LEVEL"),
+    "when called": ("helpers.py", "def f(im):\n import helpers as h\n return im[..., 0] < h.LEVEL"),
+    "from a folder": ("lib/h.py", "from lib import h\ndef f(im): return im[..., 0] < h.LEVEL"),
+    "in a step": (
+        "helpers.py",
+        "import iristeach\ndef step(im):\n from helpers import LEVEL\n return im[..., 0] < LEVEL\n"
+        "f = iristeach.method(lambda im: None).replace(mask=step)",
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_IMPORT)
+def test_each_file_has_its_own_helpers_and_follows_their_edits(folder, way):
+    def scores(level):
+        return evaluate("set", method=lambda image: image[..., 0] < level).scores
+
+    helper, code = WAYS_TO_IMPORT[way]
+    for version, level in ("v1", 30), ("v2", 90):
+        write_whole(f"{version}/mine.py", code.encode())
+        write_whole(f"{version}/{helper}", f"LEVEL = {level}".encode())
+    both, path = {"1": "v1/mine.py:f", "2": "v2/mine.py:f"}, sys.path.copy()
+    for jobs in (1, 2) if way == "when called" else (1,):
+        assert compare("set", both, jobs=jobs).scores == {"1": scores(30), "2": scores(90)}
+    assert [rewritten(both["1"]), rewritten(both["1"])] == [2, 0]
+    write_whole(f"v1/{helper}", b"LEVEL = 60")
+    assert evaluate("set", method=both["1"]).scores == scores(60) != scores(30)
+    assert rewritten(both["1"]) == 2
+    assert (sys.path, {"helpers", "lib"} & set(sys.modules)) == (path, set())
+
+
+def test_resume_notices_a_module_of_the_notebook_s(folder, tmp_path, monkeypatch):
+    write_whole("levels.py", b"LEVEL = 60")
+    monkeypatch.syspath_prepend(tmp_path)
+    lazy = in_a_cell("def dark(im):\n import levels\n return im[..., 0] < levels.LEVEL")
+    before = fingerprint(lazy)
+    write_whole("levels.py", b"LEVEL = 61")
+    assert fingerprint(lazy) != before
+    eager = in_a_cell("import levels\ndark = lambda im: im[..., 0] < levels.LEVEL")
+    before = fingerprint(eager)
+    sys.modules["levels"].LEVEL = 62
+    assert fingerprint(eager) not in (before, "")
+    del sys.modules["levels"]
+
+
+def test_a_partial_in_a_file_keeps_its_value(folder):
+    code = """import functools, iristeach
+def above(image, **named): return image[..., 0] < named["scale"]
+f = iristeach.method(lambda image, *, scale: None).replace(mask=functools.partial(above, scale=60))
+"""
+    write_whole("given.py", code.encode())
+    mask = iristeach.segment(EYES[0].image, "given.py:f").mask
+    assert np.array_equal(mask, EYES[0].image[..., 0] < 60)
 
 
 @pytest.mark.parametrize("name", METHODS)

@@ -1,9 +1,6 @@
 """The methods and eye finders by name. Each is imported only when it is used."""
 
-import runpy
-import sys
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -72,23 +69,16 @@ def finder(name: "Finder") -> Callable[..., list[Any]]:
 
 
 def from_file(reference: str) -> Any:
-    """Return what ``file.py:name`` refers to."""
+    """Return the method or function that ``file.py:name`` refers to."""
+    from iristeach.methods.scripts import loaded
+
     file, _, name = reference.rpartition(":")
     if not file.lower().endswith(".py"):
         raise InputError(f"{reference!r} is not one of {', '.join(METHODS)}, nor file.py:name")
     try:
-        path = Path(file).expanduser().resolve()
-        names = _run_file(path, path.read_bytes())
+        script = loaded(Path(file).expanduser().resolve())
     except Exception as error:
         raise InputError(f"{file}: {type(error).__name__}: {error}") from error
-    if name not in names:
+    if name not in script.names:
         raise InputError(f"{file}: defines no {name!r}")
-    return names[name]
-
-
-@lru_cache(maxsize=8)
-def _run_file(path: Path, contents: bytes) -> dict[str, Any]:
-    """Run a file once for as long as its contents stay the same. It may import its neighbours."""
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    return runpy.run_path(str(path))
+    return script.export(name)[0]
