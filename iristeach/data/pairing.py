@@ -1,91 +1,100 @@
 """Pairing the files of two folders, such as photographs and their truth, by relative path."""
 
 import re
-from collections.abc import Iterator
-from itertools import product
+from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import common_folder, folded, shared_start
-from iristeach.data.layout import SIDE_IN_NAME
+from iristeach.core.files import folded
 
-Words = tuple[str, ...]
-Key = tuple[Words, Words]
-"""A file's folders, and the words of its name."""
+Keys = dict[Path, tuple[str, ...]]
+"""The folders and then the name of each file, without extension or letter case."""
 
-ROLE = re.compile(
-    r"(annot\w*|bin\w*|eye|ground|gt|im|ima?ge?s?|input|iris|label\w*|m|manual|mask\w*|operator\w*"
-    r"|orig\w*|out\w*|photo\w*|pic\w*|pred\w*|raw|ref\w*|result\w*|seg\w*|true|truth|[\W\d_])+"
-)
-"""Words that say what a file is for, and not whose eye it shows."""
+ROLES = "mask|label|truth|gt|seg|pred"
+ROLE = re.compile(f"^({ROLES})|({ROLES})$")
+"""Says what a file is for and not whose eye it shows, so that ``mask_7`` pairs with ``img_7``."""
 
-
-class Cut(NamedTuple):
-    """What is left out of all the paths of one folder."""
-
-    folders: bool
-    prefix: str
-    suffix: str
+EXAMPLES = 20
+"""So many names may lack a partner before one shows the folder's prefix and suffix."""
 
 
-def pair_files(
-    first: list[Path], second: list[Path], roots: tuple[Path, Path] | None = None
-) -> dict[Path, Path]:
+def pair_files(first: dict[Path, Path], second: dict[Path, Path]) -> dict[Path, Path]:
     """Give each file of ``first`` its partner in ``second``, where it has one.
 
-    Paths are compared from their ``roots``, by default the folders that hold all of each list,
-    without extension or letter case. Names may differ by a prefix or suffix that all files on one
-    side share, as in ``OperatorA_C1_S1_I1`` or ``eye7_mask``. One side may lie some folders deeper,
-    or be flat if no name comes twice.
+    Names may differ by a prefix or suffix that all files on one side share, as in
+    ``OperatorA_C1_S1_I1`` or ``7m``. One side may lie deeper, if that leaves no doubt.
+
+    Parameters
+    ----------
+    first, second : dict
+        Each file, with its path from the top of its folder.
+
+    Raises
+    ------
+    InputError
+        If no files pair, or one could pair with two.
     """
-    roots = roots or (common_folder(first), common_folder(second))
-    ways = list(_shortened(first, roots[0])), list(_shortened(second, roots[1]))
-    best: dict[Path, Path] = {}
-    for (cut, ours), (other_cut, theirs) in product(*ways):
-        if len(best) < min(len(ours), len(theirs)) and _same_eyes(cut, other_cut):
-            pairs = {path: theirs[key] for key, path in ours.items() if key in theirs}
-            best = max(best, pairs, key=len)
-    return best
+    ours, theirs = _keys(first), _keys(second)
+    if pairs := _equal(ours, theirs):
+        return pairs
+    ours, theirs = _without_role(ours), _without_role(theirs)
+    (shorter, doubt), (their_shorter, their_doubt) = _cut(ours, theirs), _cut(theirs, ours)
+    if pairs := _equal(shorter, theirs) or _equal(ours, their_shorter):
+        return pairs
+    cause = f"no names pair, as {next(iter(first))} and {next(iter(second))} show"
+    raise InputError(
+        f"{doubt or their_doubt or cause}. Give both files of a pair the same path; only a prefix "
+        "or suffix that a whole folder shares may be added"
+    )
 
 
-def _same_eyes(a: Cut, b: Cut) -> bool:
-    """Say whether names can mean the same eye if they differ in just what was cut off.
-
-    ``img_7`` and ``mask_7`` can. ``p0_L`` and ``p0_R``, or ``anna_7`` and ``bert_7``, cannot.
-    """
-    if a.folders and b.folders:
-        return False
-    affixes = f"{a.prefix} {a.suffix}".strip(), f"{b.prefix} {b.suffix}".strip()
-    if not all(affixes):
-        return True
-    if re.search(r"\d", "".join(affixes)) or all(map(SIDE_IN_NAME.search, affixes)):
-        return False
-    ends = (a.prefix, b.prefix), (a.suffix, b.suffix)
-    return all(not (x and y) or any(map(_is_role, (x, y))) for x, y in ends)
+def _keys(files: dict[Path, Path]) -> Keys:
+    return {file: tuple(map(folded, (*p.parent.parts, p.stem))) for file, p in files.items()}
 
 
-def _is_role(affix: str) -> bool:
-    return any(map(str.isalpha, affix)) and bool(ROLE.fullmatch(affix))
+def _without_role(keys: Keys) -> Keys:
+    if not all(ROLE.search(key[-1]) for key in keys.values()):
+        return keys
+    return {file: (*key[:-1], ROLE.sub("", key[-1]) or key[-1]) for file, key in keys.items()}
 
 
-def _shortened(paths: list[Path], root: Path) -> Iterator[tuple[Cut, dict[Key, Path]]]:
-    """Yield the files by key, for each way to cut off what all the paths share."""
-    files: dict[Key, Path] = {}
-    for path in paths:
-        folders = tuple(map(folded, path.relative_to(root).parent.parts))
-        words = tuple(re.findall(r"\d+|[^\W\d_]+|.", folded(path.stem)))
-        if (twin := files.setdefault((folders, words), path)) != path:
-            raise InputError(f"{twin} and {path} have the same name, so neither can be paired")
-    names = [name for _, name in files]
-    leading = shared_start(names)
-    trailing = shared_start(name[::-1] for name in names)[::-1]
-    depths = list(range(len(shared_start(folders for folders, _ in files)) + 1))
-    deepest = max((len(folders) for folders, _ in files), default=0)
-    if deepest not in depths and len(set(names)) == len(names):
-        depths.append(deepest)
-    for depth, start, end in product(depths, range(len(leading) + 1), range(len(trailing) + 1)):
-        cut = Cut(depth > 0, "".join(leading[:start]), "".join(trailing[len(trailing) - end :]))
-        kept = {(f[depth:], name[start : len(name) - end]): p for (f, name), p in files.items()}
-        if not re.search(r"\d", cut.suffix) and all("".join(n).strip("_-. ") for _, n in kept):
-            yield cut, kept
+def _cut(keys: Keys, others: Keys) -> tuple[Keys, str]:
+    """Cut from all names what one of them has more than its partner's, or say why not."""
+    names, doubt = {key[-1]: file for file, key in others.items()}, ""
+    for file, (*_, name) in list(keys.items())[:EXAMPLES]:
+        # No number is cut in two, and a suffix has no digit: 7 is neither 17 nor 7_2.
+        forms = {n: rf"(.*?)(?!(?<=\d)\d){re.escape(n)}(\D*)" for n in names if n in name}
+        for partner in sorted(forms, key=len, reverse=True):
+            if not (found := re.fullmatch(forms[partner], name)):
+                continue
+            shared = re.compile(f"{re.escape(found[1])}(.+){re.escape(found[2])}")
+            cores = {each: shared.fullmatch(key[-1]) for each, key in keys.items()}
+            if not (odd := [each for each, core in cores.items() if not core]):
+                return {each: (*keys[each][:-1], c[1]) for each, c in cores.items() if c}, ""
+            doubt = (
+                doubt or f"{file} would pair with {names[partner]}, but {odd[0]} has another form"
+            )
+    return keys, doubt
+
+
+def _equal(ours: Keys, theirs: Keys) -> dict[Path, Path]:
+    """Pair equal paths or, if there are none, paths of which one is the end of the other."""
+    for our_ends, their_ends in (False, False), (False, True), (True, False):
+        first, second = _by_path(ours, our_ends), _by_path(theirs, their_ends)
+        groups = [(files, second[path]) for path, files in first.items() if path in second]
+        for files, partners in groups:
+            (one, *_), (a, *rivals) = sorted([files, partners], key=len)
+            if rivals:
+                raise InputError(f"both {a} and {rivals[0]} could go with {one}; keep them apart")
+        if groups:
+            return {files[0]: partners[0] for files, partners in groups}
+    return {}
+
+
+def _by_path(keys: Keys, ends: bool) -> dict[tuple[str, ...], list[Path]]:
+    """List the files under their paths and, if asked, under all the ``ends`` of these."""
+    files = defaultdict(list)
+    for file, key in keys.items():
+        for start in range(len(key) if ends else 1):
+            files[key[start:]].append(file)
+    return files

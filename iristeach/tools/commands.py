@@ -83,14 +83,13 @@ def data(folder: Path | None) -> None:
 
     To use DIR, on this machine or another, name it in the environment variable IRISTEACH_DATA.
     """
-    from tqdm import tqdm
-
+    from iristeach.core.progress import progress_bar
     from iristeach.data import closeups, downloads, portraits
 
     folder = folder or downloads.CACHE
     files = [file for portrait in portraits.catalogue().values() for file in portrait.files()]
     files += map(closeups.file, closeups.NAMES)
-    downloads.share(tqdm(files, unit="file"), folder)
+    downloads.share(progress_bar(files, "file"), folder)
     credits = *portraits.CREDITS.values(), closeups.CREDIT
     print(f"The photographs are in {folder}.", *credits, sep="\n")
 
@@ -107,17 +106,10 @@ def segment(paths: list[Path], out: Path, **options: Any) -> list[str]:
 
 def evaluate(data: str | None, truth: Path | None, out: Path | None, **options: Any) -> list[str]:
     """Score a method, or a folder of masks, with the NICE.I measures."""
-    from iristeach.tools import evaluation
+    from iristeach.tools.evaluation import Evaluation, evaluate
 
-    source = _source(data, truth, out, options["masks"], options["images"])
-    if out:
-        evaluation.check_free(out)
-    outcome = evaluation.evaluate(source, progress=True, **given(**options))
-    print(outcome)
-    if out:
-        outcome.save(out)
-    print(f"See {out}" if out else "Add --out DIR", "for each image's scores and the worst cases.")
-    return outcome.problems
+    source = _source(data, truth, out, Evaluation.FILES, options)
+    return _report(evaluate(source, progress=True, **given(**options)), out)
 
 
 def compare(data: str | None, truth: Path | None, out: Path | None, **options: Any) -> list[str]:
@@ -125,12 +117,9 @@ def compare(data: str | None, truth: Path | None, out: Path | None, **options: A
 
     Each is compared with the first, eye by eye.
     """
-    from iristeach.tools import comparison
-    from iristeach.tools.outputs import check_free
+    from iristeach.tools.comparison import Comparison, compare
 
-    source = _source(data, truth, out, options["images"])
-    if out:
-        check_free(out, comparison.FILES)
+    source = _source(data, truth, out, Comparison.FILES, options)
     names, swept = options.pop("method") or [DEFAULT_METHOD], dict[str, Any]()
     for name, values in options.pop("parameters"):
         swept.setdefault(name, []).extend(values)
@@ -138,12 +127,7 @@ def compare(data: str | None, truth: Path | None, out: Path | None, **options: A
         method(names[0]).parameters.replace(**{name: 0})  # says which thresholds there are
     options["model"] = options["model"] and [None, *options["model"]]
     options = {name: value for name, value in options.items() if value is not None}
-    outcome = comparison.compare(source, names, progress=True, **options, **swept)
-    print(outcome)
-    if out:
-        outcome.save(out)
-    print(f"See {out}" if out else "Add --out DIR", "for the plot and where they differ most.")
-    return outcome.problems
+    return _report(compare(source, names, progress=True, **options, **swept), out)
 
 
 def train(data: str, out: Path, method: str, **options: Any) -> None:
@@ -166,6 +150,7 @@ def _data_options(add: Add, split: str) -> None:
     about = f"of the portraits or synthetic eyes (default: {split})"
     add("--split", choices=("train", "dev", "test"), help=about)
     add("--truth-iris", metavar="HOW", help=f"how the iris is marked: {CODING}")
+    add("--layout", metavar="FORM", help='whose eye a path names, as in "{person}/{eye}/*"')
 
 
 def _scoring_options(add: Add, out: str) -> None:
@@ -176,14 +161,28 @@ def _scoring_options(add: Add, out: str) -> None:
     add("--region", choices=REGIONS, help=f"{REGION} (default: whichever the truth holds)")
 
 
-def _source(data: str | None, truth: Path | None, out: Path | None, *read: Path | None) -> Any:
-    """Return the labelled data, once sure that ``out`` is not a folder that is being scored."""
+def _source(
+    data: str | None, truth: Path | None, out: Path | None, files: Any, options: Any
+) -> Any:
+    """Return the labelled data, once sure that these ``files`` can be written to ``out``."""
+    from iristeach.tools.outputs import check_free
+
+    read = truth, options["images"], options.get("masks")
     if (data is None) == (truth is None):
         raise InputError(f"give either DATA ({DATA}) or --truth")
-    if out and out.resolve() in [folder.resolve() for folder in (truth, *read) if folder]:
+    if out and out.resolve() in [folder.resolve() for folder in read if folder]:
         raise InputError(f"{out}: holds files that are being scored; choose another --out")
-    built_in = str(truth) in ("portraits", "synthetic") and not Path(str(truth)).is_dir()
-    return str(truth) if built_in else truth or data
+    if out:
+        check_free(out, files)
+    return data or (truth if truth and truth.is_dir() else str(truth))
+
+
+def _report(outcome: Any, out: Path | None) -> list[str]:
+    print(outcome)
+    if out:
+        outcome.save(out)
+    print(f"See {out}" if out else "Add --out DIR", "for each image's scores, and pictures.")
+    return outcome.problems
 
 
 def _size(text: str) -> tuple[int, int]:

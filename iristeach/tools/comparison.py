@@ -4,13 +4,12 @@ import base64
 import html
 import io
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import count, product
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,79 +18,66 @@ from iristeach.core.errors import InputError, check_choice
 from iristeach.core.files import csv_bytes
 from iristeach.core.images import encode_png
 from iristeach.core.method import Method, no_model
-from iristeach.core.metrics import Scores, interval
+from iristeach.core.metrics import Scores
 from iristeach.data.folders import Folder
-from iristeach.data.sources import Source
+from iristeach.data.sources import Source, listed
 from iristeach.methods import MethodLike
 from iristeach.pipeline import prepare
-from iristeach.tools import outputs, scoring
+from iristeach.tools.intervals import paired_difference
+from iristeach.tools.scoring import TITLES, Case, Estimate, Scored, run_method, with_legend
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CASES = 6
-FILES = ("scores.csv", "summary.csv", "plot.png", "differences.png")
-MEASURE_NAMES = {name: name.upper() for name in Scores._fields} | {"iou": "IoU"}
+PICTURES = "Each method's mean IoU, and its difference from the first", "Where they differ most"
 
 
-class Estimate(NamedTuple):
-    """A mean over the eyes, and its 95% confidence interval."""
-
-    mean: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Scored):
     """The outcome of `compare`. It prints as a table, and a notebook also shows its pictures.
 
-    Attributes
-    ----------
-    scores : dict of dict
-        ``scores[method][eye]`` are `Scores`. The first method is the baseline.
-    people : dict
-        The person of each eye, or "" where the data does not tell.
-    problems, notes : list of str
-        As in `iristeach.evaluate`.
-    cases : list
-        The eyes on which the methods differ most in IoU.
+    The first method is the baseline. `save` writes scores.csv, summary.csv, plot.png and
+    differences.png. The ``cases`` are the eyes on which the methods differ most in IoU.
     """
 
-    scores: dict[str, dict[str, Scores]]
-    people: dict[str, str]
-    problems: list[str]
-    notes: list[str]
-    cases: list[scoring.Case]
+    FILES, CASES = ("scores.csv", "summary.csv", "plot.png", "differences.png"), 6
+
+    @property
+    def scores(self) -> dict[str, dict[str, Scores]]:
+        """``scores[method][eye]`` are `Scores`."""
+        attempts = self._attempts.items()
+        return {name: {eye: a.scores for eye, a in eyes.items()} for name, eyes in attempts}
 
     def means(self, measure: str = "iou") -> dict[str, Estimate]:
         """Return each method's mean of a measure: e1, e2, fpr, fnr, iou or f1."""
-        estimates = self._estimates(self._values(measure)).items()
-        return {name: Estimate(*np.clip(each, 0, 1).tolist()) for name, each in estimates}
+        return {name: self._mean(name, measure) for name in self._attempts}
 
     def differences(self, measure: str = "iou", baseline: str | None = None) -> dict[str, Estimate]:
-        """Return each other method's mean difference from the baseline, eye by eye.
+        """Return each other method's `paired_difference` from the baseline.
 
         Some eyes are hard for every method. Pairing takes that out, so a small gain can be clear
         although the intervals of the two means overlap.
         """
-        values, names = self._values(measure), list(self.scores)
-        baseline = names[0] if baseline is None else baseline
-        check_choice("the baseline", baseline, names)
-        gains = self._estimates(values - values[:, [names.index(baseline)]])
-        return {name: gain for name, gain in gains.items() if name != baseline}
+        values = {name: self._values(name, measure) for name in self._attempts}
+        baseline = next(iter(values)) if baseline is None else baseline
+        check_choice("the baseline", baseline, list(values))
+        gain = partial(paired_difference, values.pop(baseline), persons=self._persons())
+        return {name: Estimate(*gain(theirs)[:3]) for name, theirs in values.items()}
+
+    def seconds(self) -> dict[str, float]:
+        """Return each method's time for one image. It is the median, as the first loads a model."""
+        attempts = self._attempts.items()
+        return {n: float(np.median([a.seconds for a in eyes.values()])) for n, eyes in attempts}
 
     def table(self, measure: str = "iou") -> list[list[str]]:
         """Return the printed table as rows of text, the header first."""
-        gains, e1, e2 = self.differences(measure), *map(self._values, ("e1", "e2"))
-        digits = 3 if measure in ("iou", "f1") else 4
-        title = MEASURE_NAMES[measure]
-        rows = [["Method", "E1", "E2", title, "95% interval", "Difference", "95% interval", ""]]
-        for column, (name, mean) in enumerate(self.means(measure).items()):
-            row = [name, f"{e1[:, column].mean():.2%}", f"{e2[:, column].mean():.2%}"]
-            row += _in_words(mean, f".{digits}f")
+        gains, seconds = self.differences(measure), self.seconds()
+        digits, spread = 3 if measure in ("iou", "f1") else 4, "95% interval"
+        rows = [["Method", "ms", "E1", "E2", TITLES[measure], spread, "Difference", spread, ""]]
+        for name, mean in self.means(measure).items():
+            errors = (f"{self._values(name, error).mean():.2%}" for error in ("e1", "e2"))
+            row = [name, f"{1000 * seconds[name]:.0f}", *errors, *_in_words(mean, f".{digits}f")]
             if gain := gains.get(name):
-                row += [*_in_words(gain, f"+.{digits}f"), self._verdict(gain, measure)]
+                row += [*_in_words(gain, f"+.{digits}f"), self._verdict(name, gain, measure)]
             rows.append(row + ["baseline", "", ""] * (gain is None))
         return rows
 
@@ -111,7 +97,7 @@ class Comparison:
             axes.locator_params(axis="x", nbins=5)
         right.axvline(0, color="black", linewidth=1)
         left.set(yticks=range(len(names)), yticklabels=labels, ylim=(len(names) - 0.5, -0.5))
-        left.set_xlabel(f"Mean {MEASURE_NAMES[measure]}, with 95% interval")
+        left.set_xlabel(f"Mean {TITLES[measure]}, with 95% interval")
         right.set_xlabel(f"Paired difference from {labels[0]}")
         return figure
 
@@ -121,39 +107,14 @@ class Comparison:
         False positives are green and false negatives red. Of more than three methods, it shows
         the baseline and each eye's best and worst of the others.
         """
-        names, tiles = list(self.scores), []
+        (baseline, *others), tiles = self._attempts, []
         for case in self.cases:
-            shown = list(range(len(names)))
-            if len(names) > 3:
-                ranked = sorted(shown[1:], key=[scores.iou for scores in case.scores].__getitem__)
-                shown = [0, ranked[-1], ranked[0]]
+            iou = {name: attempt.scores.iou for name, attempt in case.attempts.items()}
+            ranked = sorted(others, key=iou.__getitem__)
             tiles.append((case.image, case.name[-30:]))
-            for n in shown:
-                tiles.append((case.errors(n), f"IoU {case.scores[n].iou:.2f}  {names[n][-26:]}"))
-        columns = len(tiles) // len(self.cases)
-        return scoring.with_legend(drawing.sheet(tiles, columns, side=260))
-
-    def save(self, folder: Folder) -> None:
-        """Write scores.csv, summary.csv, plot.png and differences.png."""
-        each = (
-            (method, eye, self.people[eye], *np.round(scores, 6))
-            for method, eyes in self.scores.items()
-            for eye, scores in eyes.items()
-        )
-        summary = []
-        for measure in Scores._fields:
-            gains = self.differences(measure)
-            for method, mean in self.means(measure).items():
-                summary.append(
-                    [method, measure, *np.round([*mean, *gains.get(method, [0] * 3)], 6)]
-                )
-        gain = "difference", "difference_low", "difference_high"
-        contents = (
-            csv_bytes(("method", "image", "person", *Scores._fields), each),
-            csv_bytes(("method", "measure", *Estimate._fields, *gain), summary),
-            *self._pictures(),
-        )
-        outputs.write_report(folder, dict(zip(FILES, contents, strict=True)))
+            for name in baseline, *(others if len(others) < 3 else (ranked[-1], ranked[0])):
+                tiles.append((case.errors(name), f"IoU {iou[name]:.2f}  {name[-26:]}"))
+        return with_legend(drawing.sheet(tiles, len(tiles) // len(self.cases), side=260))
 
     def __repr__(self) -> str:
         rows = self.table()
@@ -162,48 +123,58 @@ class Comparison:
         return "\n".join(lines + self._remarks())
 
     def _repr_html_(self) -> str:
-        rows = [
-            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-            for number, row in enumerate(self.table())
-            for tag in ["td" if number else "th"]
-        ]
-        parts = ["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"]
-        parts.append(f"<p>{'<br>'.join(map(html.escape, self._remarks()))}</p>")
-        titles = (
-            "Each method's mean IoU, and its difference from the first",
-            "The eyes on which they differ most",
-        )
-        for png, title in zip(self._pictures(), titles, strict=True):
-            source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-            parts.append(
-                f'<p>{title}:<br><img src="{source}" alt="{title}" style="max-width:100%"></p>'
-            )
+        parts = ["<table>"]
+        for number, row in enumerate(self.table()):
+            tag = "td" if number else "th"
+            parts += ["<tr>", *(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row), "</tr>"]
+        parts.append(f"</table><p>{'<br>'.join(map(html.escape, self._remarks()))}</p>")
+        for png, title in zip(self._pictures(), PICTURES, strict=True):
+            source = f'src="data:image/png;base64,{base64.b64encode(png).decode()}"'
+            parts.append(f'<p>{title}:<br><img {source} alt="{title}" style="max-width:100%"></p>')
         return "\n".join(parts)
+
+    def _telling(self, case: Case) -> float:
+        return float(np.ptp([attempt.scores.iou for attempt in case.attempts.values()]))
+
+    def _contents(self) -> tuple[bytes, ...]:
+        each, summary = [], []
+        for name, attempts in self._attempts.items():
+            for eye, a in attempts.items():
+                each.append([name, eye, self.people[eye], *np.round([*a.scores, a.seconds], 6)])
+        for measure in Scores._fields:
+            gains = self.differences(measure)
+            for name, mean in self.means(measure).items():
+                summary.append([name, measure, *np.round([*mean, *gains.get(name, [0] * 3)], 6)])
+        gain = "difference", "difference_low", "difference_high"
+        scores = csv_bytes(("method", "image", "person", *Scores._fields, "seconds"), each)
+        means = csv_bytes(("method", "measure", *Estimate._fields, *gain), summary)
+        return scores, means, *self._pictures()
 
     def _pictures(self) -> tuple[bytes, bytes]:
         plot = io.BytesIO()
         self.plot().savefig(plot, format="png")
         return plot.getvalue(), encode_png(self.sheet())
 
+    def _unseen(self, method: str) -> float:
+        """Return the share of its difference from the baseline that is not scored; NaN if none."""
+        seen, unseen = np.sum([(a.seen, a.unseen) for a in self._attempts[method].values()], axis=0)
+        return float(unseen / (seen + unseen)) if seen + unseen else np.nan
+
+    def _verdict(self, method: str, gain: Estimate, measure: str) -> str:
+        if not gain.low <= 0 <= gain.high:
+            return "better" if (gain.mean > 0) == (measure in ("iou", "f1")) else "worse"
+        if np.isnan(unseen := self._unseen(method)):
+            return "the same masks"
+        return "the truth cannot see it" if unseen > 1 / 2 else "no clear difference"
+
     def _remarks(self) -> list[str]:
-        first = f"Images: {len(self.people)}. {scoring.about_intervals(self.people)}"
-        return [first, *self.notes, *scoring.in_short(self.problems)]
-
-    def _verdict(self, gain: Estimate, measure: str) -> str:
-        if len(self.people) < 2 or gain.low <= 0 <= gain.high:
-            return "no clear difference"
-        return "better" if (gain.mean > 0) == (measure in ("iou", "f1")) else "worse"
-
-    def _values(self, measure: str) -> np.ndarray:
-        """Return a measure as a row for each eye and a column for each method."""
-        check_choice("measure", measure, Scores._fields)
-        columns = [[getattr(s, measure) for s in eyes.values()] for eyes in self.scores.values()]
-        return np.transpose(columns)
-
-    def _estimates(self, values: np.ndarray) -> dict[str, Estimate]:
-        low, high = interval(values, groups=scoring.groups_of(self.people))
-        rows = np.c_[values.mean(axis=0), low, high].tolist()
-        return {name: Estimate(*row) for name, row in zip(self.scores, rows, strict=True)}
+        blind = [
+            f"{name}: {unseen:.0%} of what differs from the baseline is pupil, reflection or lash, "
+            'which is not scored. It needs truth that marks them, such as "synthetic".'
+            for name in self._attempts
+            if (unseen := self._unseen(name)) > 1 / 2
+        ]
+        return blind + super()._remarks()
 
 
 def compare(
@@ -214,6 +185,7 @@ def compare(
     region: str | None = None,
     split: str | None = None,
     truth_iris: object = None,
+    layout: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
     **options: Any,
@@ -227,7 +199,7 @@ def compare(
     methods : method, list or dict
         Each is anything that `iristeach.method` takes, and a dict gives them names. The first is
         the baseline.
-    images, region, split, truth_iris, jobs, progress
+    images, region, split, truth_iris, layout, jobs, progress
         As for `iristeach.evaluate`.
     **options
         Thresholds, ``finder`` or ``model``, for those of the methods that have them. A list is
@@ -237,27 +209,11 @@ def compare(
     --------
     >>> compare("portraits", ["li2010", "hough"]).differences()["hough"]  # doctest: +SKIP
     """
-    scoring.check_region(region)
-    contenders = {
-        name: partial(scoring.run_method, method) for name, method in _variants(methods, options)
-    }
-    if len(contenders) < 2:
+    maskers = {name: partial(run_method, method) for name, method in _variants(methods, options)}
+    if len(maskers) < 2:
         raise InputError("give two or more methods, or several values of a threshold, to compare")
-    eyes, notes = scoring.eyes_of(data, split, images, truth_iris)
-    tally = scoring.tally(
-        eyes,
-        contenders,
-        region,
-        telling=lambda scores: float(np.ptp([each.iou for each in scores])),
-        keep=CASES,
-        jobs=jobs,
-        progress=progress,
-    )
-    scores = {
-        name: {eye: row[column] for eye, row in tally.scores.items()}
-        for column, name in enumerate(contenders)
-    }
-    return Comparison(scores, tally.people, tally.problems, tally.notes + notes, tally.cases)
+    listing = listed(data, split, images, truth_iris, layout)
+    return Comparison(listing, maskers, region, jobs, progress)
 
 
 def _variants(methods: Any, options: dict[str, Any]) -> Iterable[tuple[str, Method]]:
@@ -265,8 +221,8 @@ def _variants(methods: Any, options: dict[str, Any]) -> Iterable[tuple[str, Meth
     if isinstance(methods, Mapping):
         named = [(str(name), prepare(method)) for name, method in methods.items()]
     else:
-        listed = methods if _is_list(methods) else [methods]
-        named = [(method.name, method) for method in map(prepare, listed)]
+        several = methods if _is_list(methods) else [methods]
+        named = [(method.name, method) for method in map(prepare, several)]
     values = {key: list(value) if _is_list(value) else [value] for key, value in options.items()}
     variants: dict[str, Method] = {}
     for name, method in named:

@@ -1,10 +1,10 @@
-"""Scoring masks on labelled eyes, one eye at a time. `evaluate` and `compare` both stand on it."""
+"""Scoring masks on labelled eyes, one eye at a time: the body of `evaluate` and of `compare`."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,75 +12,160 @@ from iristeach.core import drawing
 from iristeach.core.errors import InputError, check_choice
 from iristeach.core.images import as_rgb, resize, resize_mask
 from iristeach.core.method import Method
-from iristeach.core.metrics import Scores, score
-from iristeach.data.folders import Folder, LabelledFile, check_has_images, labelled_files
+from iristeach.core.metrics import Scores, interval, score
+from iristeach.data.folders import Folder, LabelledFile, Listing
 from iristeach.data.sample import Sample
-from iristeach.data.sources import Source, check_split, folder_of, labelled
 from iristeach.methods import REGIONS
 from iristeach.pipeline import segment
-from iristeach.tools import workers
+from iristeach.tools import outputs, workers
 
 Labelled = Sample | LabelledFile
-Masker = Callable[[Labelled, Sample, str], np.ndarray]
-"""Gives the mask of a region, from an eye as it was listed and as it was read."""
+Masks = dict[str, np.ndarray]
+"""The mask of each region, "iris" and "disc"."""
+Masker = Callable[[Labelled, Sample], Masks]
+"""Gives the masks of an eye, from the eye as it was listed and as it was read."""
 
-KEPT_SIDE = 400
-PROBLEMS_SHOWN = 3
-FEW_PEOPLE = 10
-REGION_NAMES = {"iris": "the usable iris", "disc": "the visible disc"}
+KEPT_SIDE, PROBLEMS_SHOWN, FEW_PEOPLE = 400, 3, 10
+TITLES = {name: name.upper() for name in Scores._fields} | {"iou": "IoU"}
+SCORED_ON = {
+    ("iris", True): "the usable iris",
+    ("iris", False): "the usable iris, although the truth holds the whole disc, pupil included",
+    ("disc", True): "the visible disc",
+    ("disc", False): "the visible disc, as the truth does not leave the pupil out throughout",
+}
+"""By the region, and by whether the truth is exact."""
+
+
+class Estimate(NamedTuple):
+    """A mean over the eyes, and its 95% confidence interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+class Attempt(NamedTuple):
+    """What one method made of one eye.
+
+    ``seen`` counts the scored pixels on which it differs from the first method. ``unseen`` counts
+    those on which their usable irises differ, although the score is the same for both.
+    """
+
+    mask: np.ndarray
+    scores: Scores
+    seconds: float
+    failure: str
+    seen: int
+    unseen: int
 
 
 class Case(NamedTuple):
-    """One eye, small enough to keep, with its truth and each contender's mask and scores."""
+    """One eye, small enough to keep, with its truth and each method's attempt."""
 
     name: str
     person: str
-    region: str
-    exact: bool
     image: np.ndarray
     truth: np.ndarray
-    masks: list[np.ndarray]
-    scores: list[Scores]
+    attempts: dict[str, Attempt]
 
-    def errors(self, contender: int) -> np.ndarray:
+    def errors(self, method: str) -> np.ndarray:
         """Return the picture with false positives in green and false negatives in red."""
-        return drawing.disagreement(self.image, self.masks[contender], self.truth)
+        return drawing.disagreement(self.image, self.attempts[method].mask, self.truth)
 
 
-@dataclass
-class Tally:
-    """The scores of some contenders on the same eyes, by eye, and the most telling cases."""
+class Scored:
+    """The scores of some methods on the same eyes, all on one region.
 
-    scores: dict[str, list[Scores]] = field(default_factory=dict)
-    people: dict[str, str] = field(default_factory=dict)
-    cases: list[Case] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    A method that fails on an eye is scored as empty there, so that it cannot gain by failing.
 
+    Attributes
+    ----------
+    people : dict
+        The person of each image, or "" where the data does not tell.
+    problems : list of str
+        A line for each mask that was missing, unreadable or of the wrong size, and each image on
+        which a method failed: these are scored as empty. An image whose truth or photograph
+        cannot be read is named too, and not scored.
+    notes : list of str
+        How the files were read, which region was scored, and what was passed over.
+    cases : list of Case
+        The most telling eyes.
+    """
 
-def eyes_of(
-    data: Source, split: str | None, images: Folder | None, truth_iris: object
-) -> tuple[Iterable[Labelled], list[str]]:
-    """Return what `iristeach.data.labelled` reads, and notes. Files are left to the workers."""
-    if not (folder := folder_of(data)):
-        eyes = labelled(data, split, images=images, truth_iris=truth_iris)
-        return (list(eyes) if isinstance(data, Sequence) else eyes), []
-    check_split(folder, split)
-    check_has_images(folder, images)
-    files, unlabelled = labelled_files(folder, images, truth_iris)
-    note = f"Photographs without truth, which are not scored: {len(unlabelled)}"
-    return files, [f"{note}, as {path}" for path in unlabelled[:1]]
+    FILES: ClassVar[tuple[str, ...]]
+    CASES: ClassVar[int]
 
+    def __init__(
+        self,
+        listing: Listing,
+        maskers: Mapping[str, Masker],
+        region: str | None,
+        jobs: int | None = None,
+        progress: bool = False,
+        run: bool = True,
+    ) -> None:
+        scored = region or ("iris" if listing.exact else "disc")
+        check_choice("region", scored, REGIONS)
+        self.notes = [*listing.notes, f"Scored on {SCORED_ON[scored, listing.exact]}."]
+        self.people: dict[str, str] = {}
+        self.problems: list[str] = []
+        self.cases: list[Case] = []
+        self._attempts: dict[str, dict[str, Attempt]] = {name: {} for name in maskers}
 
-def name_of(eye: Labelled) -> str:
-    """Return what an eye is called in the scores."""
-    return eye.truth_name if isinstance(eye, LabelledFile) else eye.name
+        work = partial(_score_eye, maskers, scored, region is not None, run)
+        for case in workers.each(work, listing.eyes, jobs, progress):
+            if isinstance(case, str):
+                self.problems.append(f"{case}; not scored")
+                continue
+            eye = case.name + f" ({len(self.people) + 1})" * (case.name in self.people)
+            self.people[eye] = case.person
+            self.cases = sorted([*self.cases, case], key=self._telling, reverse=True)[: self.CASES]
+            for name, attempt in case.attempts.items():
+                self._attempts[name][eye] = attempt._replace(mask=np.empty(0))
+                if attempt.failure:
+                    who = f"{eye}: {name} failed: " * run
+                    self.problems.append(f"{who}{attempt.failure}; scored as empty")
+        if not self.people:
+            raise InputError(self.problems[0] if self.problems else "there are no eyes to score")
+        for name, attempts in self._attempts.items():
+            if run and all(failures := [attempt.failure for attempt in attempts.values()]):
+                raise InputError(f"{name} failed on every eye, first with {failures[0]}")
 
+    def save(self, folder: Folder) -> None:
+        """Write the tables and pictures. Only an unchanged report of iristeach's is replaced."""
+        outputs.write_report(folder, dict(zip(self.FILES, self._contents(), strict=True)))
 
-def check_region(region: str | None) -> None:
-    """Refuse a region that there is not."""
-    if region is not None:
-        check_choice("region", region, REGIONS)
+    def _telling(self, case: Case) -> float:
+        """Return how much a case deserves a place on the sheet."""
+        raise NotImplementedError
+
+    def _contents(self) -> tuple[bytes, ...]:
+        """Return what each of the `FILES` holds."""
+        raise NotImplementedError
+
+    def _values(self, method: str, measure: str) -> np.ndarray:
+        check_choice("measure", measure, Scores._fields)
+        return np.array([getattr(each.scores, measure) for each in self._attempts[method].values()])
+
+    def _persons(self) -> list[str]:
+        """Return each eye's person. An eye of nobody known counts as a person of its own."""
+        return [person or f"the person of {eye}" for eye, person in self.people.items()]
+
+    def _mean(self, method: str, measure: str) -> Estimate:
+        values, persons = self._values(method, measure), self._persons()
+        ends = interval(values, groups=persons) if len(set(persons)) > 1 else (0, 1)
+        return Estimate(float(values.mean()), *np.clip(ends, 0.0, 1.0).tolist())
+
+    def _remarks(self) -> list[str]:
+        count, more = len(set(self._persons())), len(self.problems) - PROBLEMS_SHOWN
+        over = f"{count} {'people' if count > 1 else 'person'}"
+        if not any(self.people.values()):
+            over = "images, and too narrow if one person gave several"
+        elif count < FEW_PEOPLE:
+            over += ". With so few, they are rough"
+        lines = [f"Images: {len(self.people)}. Intervals are over {over}.", *self.notes]
+        lines += [f"Problem: {problem}" for problem in self.problems[:PROBLEMS_SHOWN]]
+        return lines + [f"... and {more} more problems"] * (more > 0)
 
 
 def with_legend(sheet: np.ndarray) -> np.ndarray:
@@ -89,123 +174,51 @@ def with_legend(sheet: np.ndarray) -> np.ndarray:
     return np.vstack([sheet, legend])
 
 
-def run_method(method: Method, eye: Labelled, sample: Sample, region: str) -> np.ndarray:
+def run_method(method: Method, eye: Labelled, sample: Sample) -> Masks:
     """The `Masker` of a method."""
     result = segment(sample.image, method)
-    return result.disc if region == "disc" else result.mask
-
-
-def tally(
-    eyes: Iterable[Labelled],
-    contenders: Mapping[str, Masker],
-    region: str | None,
-    *,
-    telling: Callable[[list[Scores]], float],
-    keep: int,
-    run: bool = True,
-    jobs: int | None = None,
-    progress: bool = False,
-) -> Tally:
-    """Score each contender on each eye, and ``keep`` the cases that are the most ``telling``.
-
-    A contender that fails on an eye is scored as empty there, so that it cannot gain by failing.
-    If the contenders are methods that ``run``, an eye needs a photograph, and one that fails on
-    every eye is an error.
-    """
-    result, work = Tally(), partial(_score_eye, contenders, region, run)
-    kinds: Counter[tuple[str, bool]] = Counter()
-    failures: dict[str, list[str]] = {name: [] for name in contenders}
-    for outcome in workers.each(work, eyes, jobs, progress):
-        if isinstance(outcome, str):
-            result.problems.append(f"{outcome}; not scored")
-            continue
-        case, failed = outcome
-        if case.name in result.scores:
-            case = case._replace(name=f"{case.name} ({len(result.scores) + 1})")
-        result.scores[case.name], result.people[case.name] = case.scores, case.person
-        result.cases = sorted([*result.cases, case], key=lambda c: -telling(c.scores))[:keep]
-        kinds[case.region, case.exact] += bool(case.truth.any())
-        for name, why in failed.items():
-            failures[name].append(f"{case.name}: {name} failed: {why}" if run else why)
-            result.problems.append(f"{failures[name][-1]}; scored as empty")
-    if not result.scores:
-        raise InputError(result.problems[0] if result.problems else "there are no eyes to score")
-    for name, lines in failures.items():
-        if run and len(lines) == len(result.scores):
-            raise InputError(f"{name} failed on every eye. The first was {lines[0]}")
-    result.notes = _what_was_scored(+kinds) or ["The truth marks no iris in any image."]
-    return result
-
-
-def groups_of(people: dict[str, str]) -> list[str] | None:
-    """Return what an interval resamples: each eye's person, or None if there are not several."""
-    if len(set(people.values()) - {""}) < 2:
-        return None
-    return [person or f"the person of {name}" for name, person in people.items()]
-
-
-def about_intervals(people: dict[str, str]) -> str:
-    """Say what the intervals were taken over."""
-    if not (groups := groups_of(people)):
-        return "Intervals are over images, as the data does not tell several people apart."
-    count = len(set(groups))
-    return f"Intervals are over {count} people." + (
-        " With so few, they are too narrow." if count < FEW_PEOPLE else ""
-    )
-
-
-def in_short(problems: list[str]) -> list[str]:
-    """Return the lines that show the first problems and count the rest."""
-    more = len(problems) - PROBLEMS_SHOWN
-    lines = [f"Problem: {problem}" for problem in problems[:PROBLEMS_SHOWN]]
-    return lines + [f"... and {more} more problems"] * (more > 0)
+    return {"iris": result.mask, "disc": result.disc}
 
 
 def _score_eye(
-    contenders: Mapping[str, Masker], region: str | None, run: bool, eye: Labelled
-) -> tuple[Case, dict[str, str]] | str:
-    """Return a case and why any contender failed on it, or why the eye could not be read."""
+    maskers: Mapping[str, Masker], region: str, stated: bool, run: bool, eye: Labelled
+) -> Case | str:
+    """Return a case, or why the eye could not be read. This is what a worker does."""
     try:
-        sample = _read(eye, run) if isinstance(eye, LabelledFile) else eye
+        sample = _read(eye, region, run) if isinstance(eye, LabelledFile) else eye
         image = as_rgb(sample.image)
     except InputError as error:
         return str(error)
-    region = region or ("iris" if sample.exact else "disc")
+    if region == "iris" and not (stated or sample.exact):
+        return f'{eye.name}: its truth is a whole disc, unlike the first; give region="disc"'
     truth = sample.disc if region == "disc" else sample.iris
-    masks, failed = [], {}
-    for contender, masker in contenders.items():
-        try:
-            masks.append(masker(eye, sample, region))
-        except Exception as error:  # the user's own step may raise anything
-            failed[contender] = workers.cause(error)
-            masks.append(np.zeros_like(truth))
-    scores = [score(mask, truth) for mask in masks]
     image = resize(image, min(KEPT_SIDE, max(truth.shape)))
-    truth, *masks = (resize_mask(m, image.shape[1], image.shape[0]) for m in (truth, *masks))
-    return Case(
-        name_of(eye), sample.person, region, sample.exact, image, truth, masks, scores
-    ), failed
+    shrunk = partial(resize_mask, width=image.shape[1], height=len(image))
+
+    attempts: dict[str, Attempt] = {}
+    for name, masker in maskers.items():
+        start = time.perf_counter()
+        try:
+            masks, failure = masker(eye, sample), ""
+        except Exception as error:  # the user's own step may raise anything
+            masks, failure = dict.fromkeys(REGIONS, np.zeros_like(truth)), workers.cause(error)
+        seconds, mask = time.perf_counter() - start, masks[region]
+        if not attempts:
+            baseline = masks
+        seen = mask != baseline[region]
+        unseen = (masks["iris"] != baseline["iris"]) & ~seen
+        counts = map(np.count_nonzero, (seen, unseen))
+        attempts[name] = Attempt(shrunk(mask), score(mask, truth), seconds, failure, *counts)
+    return Case(eye.name, sample.person, image, shrunk(truth), attempts)
 
 
-def _read(eye: LabelledFile, needs_photograph: bool) -> Sample:
+def _read(eye: LabelledFile, region: str, needs_photograph: bool) -> Sample:
     if needs_photograph and not eye.photograph:
         raise InputError(f"{eye.truth}: has no photograph")
+    eye = replace(eye, exact=region == "iris")  # the usable iris is the truth as it was drawn
     try:
         return eye.read()
     except InputError:
         if needs_photograph:
             raise
         return replace(eye, photograph=None).read()  # it would only have been a background
-
-
-def _what_was_scored(kinds: Counter[tuple[str, bool]]) -> list[str]:
-    """Say which region was scored, from the number of open eyes of each region and exactness."""
-    remarks = {
-        ("iris", False): ", although the truth holds the whole disc, pupil included",
-        ("disc", False): ", as the truth holds the whole disc, pupil included",
-    }
-    return [
-        f"Scored on {REGION_NAMES[kind[0]]}{f' in {count} images' * (len(kinds) > 1)}"
-        f"{remarks.get(kind, '')}."
-        for kind, count in kinds.most_common()
-    ]

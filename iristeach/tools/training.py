@@ -5,7 +5,7 @@ from typing import Any
 
 from iristeach import methods
 from iristeach.data.folders import Folder
-from iristeach.data.sources import Source, is_built_in, labelled
+from iristeach.data.sources import Source, is_built_in, listed, samples_of
 
 
 def train(
@@ -16,6 +16,7 @@ def train(
     split: str | None = None,
     images: Folder | None = None,
     truth_iris: object = None,
+    layout: str | None = None,
     **options: Any,
 ) -> Any:
     """Train the classifiers of Tan and Kumar, or fine-tune the network.
@@ -29,7 +30,7 @@ def train(
         replaced. The network needs PyTorch.
     seed : int
         The same data and seed give the same model.
-    split, images, truth_iris
+    split, images, truth_iris, layout
         For `iristeach.data.labelled`, but the built-in eyes' split is "train" by default.
     **options
         For `iristeach.classifiers.training.train`: ``sclera_classifier``, ``iris_classifier``,
@@ -44,7 +45,10 @@ def train(
     """
     chosen = methods.method(method)
     split = "train" if split is None and is_built_in(data) else split
-    samples = labelled(data, split, images=images, truth_iris=truth_iris)
+    listing = listed(data, split, images, truth_iris, layout)
+    for note in listing.notes:
+        print(note)
+    samples = samples_of(listing)
     if chosen.diagram is methods.method("cnn").diagram:
         return import_module("iristeach.cnn.training").fine_tune(samples, seed=seed, **options)
     trainer = import_module("iristeach.classifiers.training")

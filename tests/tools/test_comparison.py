@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from iristeach import InputError, compare, evaluate
 from iristeach.core.files import write_whole
 from iristeach.core.geometry import Circle
 from iristeach.core.images import encode_png, read_image
+from iristeach.course import people
 from iristeach.data import Sample, synthetic
+from iristeach.tools import scoring
 from iristeach.tools.cli import main
 
 SHAPE = (60, 80)
@@ -38,7 +41,7 @@ def test_differences_are_paired_and_resampled_by_person():
     theirs = stats.ttest_1samp(gains[:12], 0).confidence_interval()
     mean, *spread = outcome.differences()["<b>11"]
     assert mean == pytest.approx(np.mean(gains))
-    assert spread == pytest.approx(list(theirs), abs=0.002)
+    assert spread == pytest.approx(list(theirs), abs=1e-9)
     means = outcome.means()
     assert means["<b>11"].low < means["10"].high  # only the pairing shows the gain
     for measure in "iou", "e1":
@@ -61,6 +64,40 @@ def test_it_shows_a_table_a_plot_and_where_the_methods_differ_most():
         line.get_xdata()[0] for line in outcome.plot().axes[0].lines if line.get_marker() == "o"
     ]
     assert dots == [mean for mean, _, _ in outcome.means().values()]
+
+
+def test_it_says_when_the_truth_cannot_see_what_differs():
+    exact = list(synthetic.eyes("dev", 2))
+    discs = [replace(eye, labels=eye.disc * np.uint8(2), exact=False) for eye in exact]
+    blind = compare(discs, "zernike", alpha=[0.4, 0.1, 0.4])
+    assert [row[-1] for row in blind.table()[2:]] == ["the truth cannot see it", "the same masks"]
+    assert "100% of what differs" in str(blind)
+    assert "what differs" not in str(compare(exact, "zernike", alpha=[0.4, 0.1]))
+
+
+def test_it_reports_each_method_s_time(monkeypatch):
+    clock = [0.0]
+
+    def taking(seconds):
+        def method(image):
+            clock[0] += seconds
+            return within(10)(image)
+
+        return method
+
+    monkeypatch.setattr(scoring, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    outcome = compare(CONES[:3], {"slow": taking(0.5), "fast": taking(0.125)})
+    assert outcome.seconds() == {"slow": 0.5, "fast": 0.125}
+    assert [row[1] for row in outcome.table()] == ["ms", "500", "125"]
+
+
+def test_the_lessons_get_the_same_interval_when_people_gave_unequal_numbers():
+    eyes = CONES[:3] + CONES[12:14]
+    outcome = compare(eyes, {"a": within(4), "b": within(13)})
+    a, b = ([scores.iou for scores in each.values()] for each in outcome.scores.values())
+    lesson = people.paired_difference(a, b, [eye.person for eye in eyes])
+    assert outcome.differences()["b"] == lesson[:3]
+    assert lesson.high == 1
 
 
 def test_thresholds_are_swept_for_the_methods_that_have_them():

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,7 @@ from iristeach import InputError, evaluate, segment, segment_files, train
 from iristeach.core.geometry import Circle
 from iristeach.core.images import read_image
 from iristeach.core.metrics import interval, score
-from iristeach.data import labelled, synthetic
-from iristeach.data.pairing import pair_files
+from iristeach.data import Label, labelled, synthetic
 from iristeach.tools.cli import main
 
 SHAPE = (90, 120)
@@ -103,7 +103,7 @@ def test_every_way_of_saving_a_mask_scores_the_same(tmp_path, kind):
 def test_polarity_is_never_guessed(tmp_path):
     truth, masks = write(tmp_path / "truth", TRUTH), write(tmp_path / "masks", MASKS)
     write(masks, {"C2_S1_I1": MASKS["C2_S1_I1"]}, "white.png")
-    with pytest.raises(InputError, match=r"C2_S1_I1.png does not.*--mask-iris"):
+    with pytest.raises(InputError, match=r"C2_S1_I1.png: .* white here.*--mask-iris"):
         evaluate(truth, masks)
     write(masks, dict.fromkeys(TRUTH, np.ones(SHAPE, bool)))
     with pytest.raises(InputError, match="cannot tell"):
@@ -121,40 +121,9 @@ def test_bad_masks_are_reported_and_scored_as_empty(tmp_path):
     masks = write(tmp_path / "masks", {"C1_S1_I1": MASKS["C1_S1_I1"][:80]})
     Image.linear_gradient("L").resize(SHAPE[::-1]).save(masks / "C2_S1_I1.png")
     outcome = evaluate(write(tmp_path / "truth", TRUTH), masks)
-    causes = "is 120x80, but its truth", "more than two levels", "has no mask"
+    causes = "is 120x80, but", "more than two levels", "has no mask"
     assert all(cause in line for cause, line in zip(causes, outcome.problems, strict=True))
     assert outcome.mean.fnr == 1
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "pairs"),
-    [
-        ("1 11", "gt11 gt1", "1:gt1 11:gt11"),
-        ("Eye_A eye_b", "eye_a_mask EYE_B_mask", "Eye_A:eye_a_mask eye_b:EYE_B_mask"),
-        ("img_01 img_02", "mask_02 mask_01", "img_01:mask_01 img_02:mask_02"),
-        ("C1_S1_I1", "Op2_C1_S1_I1", "C1_S1_I1:Op2_C1_S1_I1"),
-        ("C1_S1_I1 C1_S1_I2", "C2_S1_I1 C2_S1_I2", ""),
-        ("eye_1", "eye_2", ""),
-        ("1", "11", ""),
-        ("p0_L p1_L", "p0_R p1_R", ""),
-        ("p0_L_mask", "p0_R", ""),
-        ("left_1 left_2", "1_right 2_right", ""),
-        ("p0_a p1_a", "p0_b p1_b", ""),
-        ("anna_1 anna_2", "bert_1 bert_2", ""),
-        ("p0_L_gt p0_R_gt", "p0_R", "p0_R_gt:p0_R"),
-        ("1/L/01 2/L/01", "2/L/01_m 3/L/01_m", "2/L/01:2/L/01_m"),
-        ("1/L/01", "2/L/01", ""),
-        ("1/L/01", "1/R/01", ""),
-        ("1/01 2/01", "set/1/01 set/2/01", "1/01:set/1/01 2/01:set/2/01"),
-        ("a b", "1/a 2/b", "a:1/a b:2/b"),
-        ("01", "1/01 2/01", ""),
-    ],
-)
-def test_pairing_by_name(first, second, pairs):
-    files = ([Path(f"{n}.png") for n in names.split()] for names in (first, second))
-    found = pair_files(*files, roots=(Path(), Path()))
-    named = [f"{a.as_posix()}:{b.as_posix()}".replace(".png", "") for a, b in found.items()]
-    assert named == pairs.split()
 
 
 def test_the_command_writes_tables_and_a_sheet(tmp_path, capsys):
@@ -232,6 +201,7 @@ def test_a_tree_gives_what_its_samples_give(folder, eyes, picture):
 @pytest.mark.parametrize(
     ("picture", "stated"),
     [
+        (lambda eye: eye.labels, "labels"),
         (painted(0, 1, 2), 1),
         (painted(0, 1, 2), "iris=1, pupil=2"),
         (painted(0, 2, 1), "2"),
@@ -253,11 +223,57 @@ def test_truth_whose_coding_is_not_certain_is_refused_until_stated(folder, eyes,
         assert np.array_equal(sample.iris, eye.iris)
 
 
-def test_skin_sclera_and_disc_are_not_mistaken_for_iris_and_pupil(folder, eyes):
+def test_a_folder_called_labels_is_in_our_coding(folder, eyes):
     save(folder / "labels", eyes, lambda eye: np.where(eye.disc, 2, eye.sclera).astype(np.uint8))
     for sample, eye in zip(labelled(folder), eyes.values(), strict=True):
         assert np.array_equal(sample.disc, eye.disc)
         assert not sample.exact
+
+
+def test_discs_with_their_reflections_cut_out_are_all_scored_as_discs(tmp_path):
+    eyes = {str(seed): synthetic.random_eye(seed) for seed in range(8)}
+    discs = save(tmp_path / "discs", eyes, lambda eye: eye.disc)
+    cut = save(tmp_path / "cut", eyes, lambda eye: eye.disc & (eye.labels != Label.REFLECTION))
+    save(cut, {"0": eyes["0"]}, lambda eye: eye.iris)  # even if one of them lacks its pupil
+    outcome = evaluate(cut, discs)
+    assert min(scores.iou for scores in outcome.scores.values()) > 0.95
+    assert "Scored on the visible disc" in str(outcome)
+    images = save(tmp_path / "images", eyes, lambda eye: eye.image)
+    assert not any(sample.exact for sample in labelled(cut, images=images))
+
+
+def test_samples_are_scored_on_one_region(eyes):
+    first, second, *_ = eyes.values()
+    mixed = [first, replace(second, labels=second.disc * np.uint8(2), exact=False)]
+    assert evaluate(mixed).scores == evaluate([first, second], region="disc").scores
+    assert "unlike the first" in evaluate(iter(mixed)).problems[0]
+
+
+def test_a_dim_photograph_with_a_glint_is_not_taken_for_a_mask(tmp_path, eyes):
+    def dim(eye):
+        noise = np.random.default_rng(0).integers(3, size=eye.disc.shape, dtype=np.uint8)
+        return np.where(eye.labels == Label.REFLECTION, 255, eye.image[..., 0] // 8 + noise)
+
+    eyes = {f"40_Left_{number}": eye for number, eye in enumerate(eyes.values())}
+    save(tmp_path, eyes, dim)
+    save(tmp_path, {f"{name}m": eye for name, eye in eyes.items()}, lambda eye: eye.iris)
+    for sample, eye in zip(labelled(tmp_path, images=tmp_path), eyes.values(), strict=True):
+        assert np.array_equal(sample.iris, eye.iris)
+
+
+def test_every_command_says_how_it_read_a_path_and_takes_a_layout(tmp_path, eyes, capsys):
+    eyes = {f"week{n}/{n // 2}_L_1": eye for n, eye in enumerate(eyes.values())}
+    save(tmp_path / "images", eyes, lambda eye: eye.image)
+    save(tmp_path / "labels", eyes, lambda eye: eye.labels)
+    for command in ["evaluate"], ["compare", "--set", "confidence=0.3,0.9"]:
+        assert main([*command, str(tmp_path)]) == 0
+        printed = capsys.readouterr().out
+        assert "over images" in printed and '--layout "*/{person}_{eye}_*"' in printed
+        assert main([*command, str(tmp_path), "--layout", "*/{person}_{eye}_*"]) == 0
+        printed = capsys.readouterr().out
+        assert "over 2 people" in printed and "week0/0_L_1.png as person 0, eye L" in printed
+    with pytest.raises(InputError, match="no path fits"):
+        train(tmp_path, layout="{person}/{eye}/*")
 
 
 @pytest.mark.parametrize(
@@ -294,7 +310,8 @@ def test_a_methods_masks_are_not_taken_for_the_truth(folder, eyes):
         evaluate(folder)
     assert evaluate(folder / "masks", images=folder / "images").mean.iou == 1
     save(folder / "masks", {"001/L/01": eyes["001/L/01"]}, lambda eye: ~eye.iris)  # corrected
-    assert evaluate(folder).mean.iou < 1
+    with pytest.raises(InputError, match="If you have corrected them"):
+        evaluate(folder)
     save(folder / "truth", eyes, lambda eye: ~eye.iris)
     for sample, eye in zip(labelled(folder), eyes.values(), strict=True):
         assert np.array_equal(sample.iris, eye.iris)
@@ -315,7 +332,7 @@ def test_options_are_checked(folder, eyes):
     wrong = {"region": "disk", "truth_iris": "wite", "mask_iris": "iris:1", "split": "all"}
     for option, value in [*wrong.items(), ("truth_iris", "7")]:
         with pytest.raises(InputError, match=value):
-            evaluate("synthetic" if option == "split" else folder, **{option: value})
+            evaluate(folder, folder / "masks", **{option: value})
 
 
 def test_truth_of_the_whole_disc_is_scored_against_the_disc(folder, eyes, tmp_path):
@@ -346,7 +363,7 @@ def test_truth_drawn_on_the_unrotated_picture_is_turned_with_it(tmp_path, eyes, 
     (sample,) = labelled(tmp_path)
     assert np.array_equal(sample.iris, sample.image[..., 0] == 2)
     save(tmp_path / "images", {"a": eye}, lambda eye: np.rot90(eye.image))
-    with pytest.raises(InputError, match=r"images.a.png: is 300x400.*rotated"):
+    with pytest.raises(InputError, match=r"images.a.png is 300x400.*rotated"):
         evaluate(tmp_path)
 
 
