@@ -11,24 +11,6 @@ from iristeach.course.exercises import Answer, Case, Checks, compare
 check = Checks()
 
 
-@check.exercise()
-def light_returned(answer: Answer) -> None:
-    compare(
-        answer,
-        lambda wavelength, melanin: np.exp(-2 * melanin * (550 / wavelength) ** 3.48),
-        [Case(550.0, 0.5), Case(850.0, 1.5), Case(np.array([450.0, 650.0, 900.0]), 0.3)],
-        tolerance=1e-4,
-        mistakes={
-            "The light crosses the layer twice: on its way in, and on its way out.": (
-                lambda wavelength, melanin: np.exp(-melanin * (550 / wavelength) ** 3.48)
-            ),
-            "A longer wavelength must be absorbed less. Look at the sign of the exponent.": (
-                lambda wavelength, melanin: np.exp(-2 * melanin * (wavelength / 550) ** 3.48)
-            ),
-        },
-    )
-
-
 def reference_blob(
     grey: np.ndarray, thresholds: Sequence[float], min_area: int, fill: bool = True, order: int = 1
 ) -> tuple[float, float, float] | None:

@@ -26,7 +26,7 @@ PARTS = {
     "a take-away": r"(?m)^## Take-away",
     "a quiz": r"(?m)^## Quiz",
     "two references, with their years": r"(?ms)^## Further reading(.*?^- .*?(19|20)\d\d){2}",
-    "the photographs' credit": r"DeBruine and Jones",
+    "the photographs' credit": r"DeBruine and Jones|Tyszka",
 }
 QUESTION = re.compile(r"\*\*(?:Predict|Question)")
 
