@@ -7,8 +7,8 @@ from iristeach.core.geometry import Box, Sighting, fit_parabola
 from iristeach.core.kinds import Mask, Points
 from iristeach.hough.lids import whiteness
 
-UPRIGHT, LEVEL = np.ones((21, 1), np.uint8), np.ones((1, 3), np.uint8)
-"""Lashes are a dark band thinner than the first, whose gaps the second closes."""
+THICKEST, LEVEL = 63, np.ones((1, 3), np.uint8)
+"""Lashes are a dark band thinner than the first, in px, whose gaps the second closes."""
 DARKEST, DARK_SHARE = 99.5, 1 / 3
 """They have at least this share of this percentile of the picture's darkness."""
 USUAL_HEIGHT, HEIGHT_SPREAD = 0.55, 0.2
@@ -22,9 +22,10 @@ MAX_DARK, MAX_WHITE = 0.02, 0.5
 """The share of a lid that may be as dark as lashes, and its greatest median whiteness."""
 
 
-def dark_bands(small: np.ndarray, sigma: float) -> Mask:
+def dark_bands(small: np.ndarray, sigma: float, *, shrink: float) -> Mask:
     """Find what is much darker than the skin above and below it, and dilate that."""
-    darkness = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, UPRIGHT)
+    upright = np.ones((round(THICKEST / shrink) | 1, 1), np.uint8)
+    darkness = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, upright)
     dark = darkness > DARK_SHARE * np.percentile(darkness, DARKEST)
     return cv2.dilate(dark.astype(np.uint8), LEVEL) > 0
 

@@ -17,6 +17,7 @@ def _moved(name: str, default: float, **changes: Any) -> Any:
 class HoughParameters(LiParameters):
     """Each new default comes into force with the replacement that names it."""
 
+    shrink: float = _moved("shrink", 3.0)
     d: int = _moved("d", 1)
     margin: float = _moved("margin", 150.0)
     eps: float = _moved("eps", 12.0)

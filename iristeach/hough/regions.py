@@ -25,8 +25,6 @@ MAX_LEVELS, LEVELS_SIGMA = 6, 1.5
 """The most quantisation levels, and the smoothing of their histogram in bins."""
 EVERY, ROUNDS = 7, 6
 """K-Means learns its centres from every seventh pixel, in six rounds."""
-MAX_CHANNELS = 128
-"""OpenCV filters no picture with more."""
 NUMBER_GREY = 30
 """The step in grey from one numbered part to the next, for Canny's detector."""
 
@@ -85,24 +83,6 @@ def few_cuts(small: np.ndarray, sigma: float, prominence: float) -> np.ndarray:
         ends = np.r_[0, cuts, paper.BINS]
         cuts = np.delete(cuts, (ends[2:] - ends[:-2]).argmin())
     return cuts * (256 // paper.BINS)
-
-
-def quick_cooccurrence(levels: np.ndarray, m: int, d: int) -> np.ndarray:
-    """Return the same as the paper's `cooccurrence`, by box filters on bytes."""
-    if m * m > MAX_CHANNELS:
-        return paper.cooccurrence(levels, m, d)
-
-    def square_sum(planes: np.ndarray, side: int, depth: int = cv2.CV_8U) -> np.ndarray:
-        size, border = (side, side), cv2.BORDER_REFLECT
-        return np.atleast_3d(cv2.boxFilter(planes, depth, size, normalize=False, borderType=border))
-
-    delta = np.eye(m, dtype=np.uint8).take(levels, axis=0)
-    neighbours = square_sum(delta, 2 * d + 1) - square_sum(delta, 2 * d - 1)
-    pairs = np.zeros((levels.size, m, m), np.uint8)
-    pairs[np.arange(levels.size), levels.ravel()] = neighbours.reshape(-1, m)
-    counts = square_sum(pairs.reshape(*levels.shape, m * m), 2 * d + 1, cv2.CV_32F)
-    counts /= 8 * d * (2 * d + 1) ** 2
-    return counts
 
 
 def quick_clusters(histograms: np.ndarray, k: int, *, small: np.ndarray) -> Plane:

@@ -4,7 +4,10 @@
 
 Read `method` first: it is the paper's flow diagram. Then follow the paper through `regions`
 (3.1, 3.2), `voting` (3.3), `circles` (3.3, 3.4), `closed` (4.1), `skin` (4.2), `lids` (5) and
-`highlights` (6). `parameters` lists every threshold, and `pictures` draws the steps.
+`highlights` (6). Where the paper is silent, a function's notes say "Our reading".
+
+`parameters` lists every threshold, `training` fits the open ones and the skin `model` to labelled
+eyes, and `pictures` draws the steps.
 """
 
 import lazy_loader

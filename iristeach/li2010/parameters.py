@@ -1,4 +1,4 @@
-"""The thresholds. data_scripts/calibrate_li2010.py sets those that the paper leaves open."""
+"""The thresholds. `training` sets most of those that the paper leaves open."""
 
 import json
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ class LiParameters(Parameters):
     """px are pixels of the 400 px picture, cells those of the small one, and r the iris radius."""
 
     detector_votes: int = _open("detector_votes", 0, 30, "windows that must agree on an eye")
-    shrink: float = parameter(3.0, 2, 6, "side of a cell (px)")
-    sigma_levels: float = _open("sigma_levels", 0.3, 6, "smoothing of the 64-bin histogram (bins)")
+    shrink: float = parameter(2.0, 1, 6, "side of a cell (px)")
+    sigma_levels: float = parameter(0.5, 0.3, 6, "smoothing of the 64-bin histogram (bins)")
     prominence: float = _open("prominence", 0, 0.3, "rise of a significant peak, over the highest")
     d: int = _open("d", 1, 5, "distance within a pair (cells)", "d")
     k: int = parameter(4, 2, 8, "clusters", "k", "paper")

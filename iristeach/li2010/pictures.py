@@ -1,4 +1,4 @@
-"""A picture of every step. Nothing here is part of the method."""
+"""A picture of every step, and the way that an eye took. Nothing here is part of the method."""
 
 import cv2
 import numpy as np
@@ -7,8 +7,34 @@ from iristeach.core import drawing
 from iristeach.core.flow import Flow
 
 
+def branch(flow: Flow) -> str:
+    """Return the way that an eye took through figure 1.
+
+    Parameters
+    ----------
+    flow : Flow
+
+    Returns
+    -------
+    {"A", "closed", "B", "A after B"}
+    """
+    if flow.get("b"):
+        return "A after B" if flow.limbus in (flow.a.best.circle, None) else "B"
+    return "closed" if flow.get("is_closed") else "A"
+
+
 def step_pictures(flow: Flow) -> dict[str, np.ndarray]:
-    """Return the pictures of the steps that a flow took, all of the size of its image."""
+    """Draw the steps that a flow took.
+
+    Parameters
+    ----------
+    flow : Flow
+
+    Returns
+    -------
+    dict
+        A picture for each title, in order. All have the size of the flow's image.
+    """
     pictures = {
         "Coarse eye region": enlarged(flow, flow.small),
         "Quantised greys": enlarged(flow, np.digitize(flow.small, flow.cuts)),
@@ -31,7 +57,18 @@ def step_pictures(flow: Flow) -> dict[str, np.ndarray]:
 
 
 def enlarged(flow: Flow, values: np.ndarray) -> np.ndarray:
-    """Show values of the small picture in their place in the image, from black to white."""
+    """Show values of the small picture in their place in the image.
+
+    Parameters
+    ----------
+    flow : Flow
+    values : (rows, columns) array
+
+    Returns
+    -------
+    (h, w, 3) uint8
+        Black at 0, and white at the greatest value.
+    """
     box, picture = flow.coarse_region, np.zeros_like(flow.image)
     shades = (values / max(values.max(), 1e-6) * 255).astype(np.uint8)
     large = cv2.resize(shades, (box.width, box.height), interpolation=cv2.INTER_NEAREST_EXACT)
@@ -40,7 +77,19 @@ def enlarged(flow: Flow, values: np.ndarray) -> np.ndarray:
 
 
 def in_image(flow: Flow, points: np.ndarray) -> np.ndarray:
-    """Take (n, 2) points x, y from the small picture to the image."""
+    """Take points from the small picture to the image.
+
+    Parameters
+    ----------
+    flow : Flow
+    points : (n, 2) float
+        x, y in cells.
+
+    Returns
+    -------
+    (n, 2) float
+        x, y in px.
+    """
     box = flow.coarse_region
     return (points + 0.5) * max(box.width, box.height) / max(flow.small.shape) - 0.5 + box[:2]
 
@@ -60,7 +109,17 @@ def _search(flow: Flow, name: str, shown: str, mask: np.ndarray) -> dict[str, np
 
 
 def colour_keys(flow: Flow) -> dict[str, dict[str, drawing.Colour]]:
-    """Return what the colours mean in each picture that is drawn on."""
+    """Say what the colours mean in the `step_pictures`.
+
+    Parameters
+    ----------
+    flow : Flow
+
+    Returns
+    -------
+    dict
+        For each title, the colour of each thing that is drawn.
+    """
     ellipse, limbus = {"eye ellipse": drawing.ORANGE}, {"limbus": drawing.YELLOW}
     circles = {"top circles": drawing.BLUE, "highest CID": drawing.YELLOW}
     return {

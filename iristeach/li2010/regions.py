@@ -1,5 +1,8 @@
 """From the picture to an edge map: eye detection, co-occurrence and K-Means (3.1, 3.2)."""
 
+import warnings
+from functools import reduce
+
 import cv2
 import numpy as np
 import scipy
@@ -15,19 +18,50 @@ DETECTOR_SIDE, SMALLEST_EYE = 64, 24
 """The detectors see a picture this long, and try no square that is too small for a whole eye."""
 BINS = 64
 TIE_BREAK = 1e-6
-"""A histogram is often equally far from two centres. So much seeded noise decides such ties, which
-would otherwise be left to rounding, and give other clusters on another processor."""
+"""A histogram is often equally far from two centres. Seeded weights, this near to 1, decide such
+ties. Left to rounding, they would give other clusters on another processor."""
 FAINTEST_EDGE = 1.0
 """Canny's two thresholds, so low that every border of the segmented picture counts."""
 
 
 def grey(image: np.ndarray) -> Plane:
-    """Return the intensity I, (h, w) uint8, of an (h, w, 3) RGB picture."""
+    """Return the intensity I that the paper's equations read.
+
+    Parameters
+    ----------
+    image : (h, w, 3) uint8
+        RGB.
+
+    Returns
+    -------
+    (h, w) uint8
+
+    Notes
+    -----
+    Our reading: luminance. The paper does not say how its colour pictures become grey.
+    """
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
 def coarse_region(image: np.ndarray, votes: int) -> Box:
-    """Return the box of the left-eye detector, else the right-eye's, else the whole image (3.1)."""
+    """Try the left-eye detector, then the right-eye one, or else keep the whole image (3.1).
+
+    Parameters
+    ----------
+    image : (h, w, 3) uint8
+    votes : int
+        A box counts if more than this many overlapping windows pass the cascade.
+
+    Returns
+    -------
+    Box
+        The coarse eye region, in px.
+
+    Notes
+    -----
+    Our reading: OpenCV's two cascades stand in for the authors', which are not published. They see
+    a thumbnail `DETECTOR_SIDE` px long, which is our choice too.
+    """
     tiny = resize(grey(image), DETECTOR_SIDE)
     eye = detect_eye(tiny, SMALLEST_EYE, votes)
     if eye is None:
@@ -37,7 +71,23 @@ def coarse_region(image: np.ndarray, votes: int) -> Box:
 
 
 def small(region: np.ndarray, shrink: float) -> np.ndarray:
-    """Make the coarse region ``shrink`` times smaller, as the next steps are costly per pixel."""
+    """Shrink the coarse region, as the next steps are costly for each pixel.
+
+    Parameters
+    ----------
+    region : (height, width) uint8
+    shrink : float
+        The side of a cell in px. With 1 the region stays as it is.
+
+    Returns
+    -------
+    (rows, columns) uint8
+        The small picture, whose pixels we call cells.
+
+    Notes
+    -----
+    This step is ours, for speed. The paper shrinks nothing.
+    """
     return resize(region, round(max(region.shape) / shrink))
 
 
@@ -47,13 +97,20 @@ def cuts(small: np.ndarray, sigma: float, prominence: float) -> np.ndarray:
     Parameters
     ----------
     small : (h, w) uint8
-    sigma, prominence : float
-        The Gaussian's width in bins, and the rise of a significant peak over the highest count.
+    sigma : float
+        The width of the Gaussian that filters the 64-bin histogram, in bins.
+    prominence : float
+        How far a significant peak rises, over the highest count.
 
     Returns
     -------
     (m - 1,) int
         The greys at which one of the m levels ends and the next begins.
+
+    Notes
+    -----
+    Our reading: the paper cuts at "inflection points, if any". Every peak has two of the ordinary
+    kind, so we take it to mean shoulders. It does not say which peaks are significant.
     """
     counts = histogram(small, BINS, sigma)
 
@@ -71,42 +128,100 @@ def cooccurrence(levels: np.ndarray, m: int, d: int) -> np.ndarray:
     Parameters
     ----------
     levels : (h, w) int
-        The quantised picture, from 0 to m - 1. It is mirrored at its border.
-    m, d : int
-        The number of levels, and the distance within a pair z, z' in the infinity norm.
+        The quantised picture, from 0 to m - 1.
+    m : int
+        The number of levels.
+    d : int
+        The distance within a pair z, z', in cells and in the infinity norm.
 
     Returns
     -------
     (h, w, m * m) float32
         Entry u * m + v is p_d(u, v), over the z that are at most d from the pixel.
-    """
-    delta = np.eye(m, dtype=np.float32)[levels]
-    square = np.ones((2 * d + 1, 2 * d + 1, 1))
-    ring = square.copy()
-    ring[1:-1, 1:-1] = 0
 
-    # The inner sum counts the z' of each level v round z, and the outer one adds up over z.
-    neighbours = scipy.ndimage.correlate(delta, ring)
-    pairs = (delta[..., :, None] * neighbours[..., None, :]).reshape(*levels.shape, m * m)
-    counts = scipy.ndimage.correlate(pairs, square)
-    return counts / counts.sum(axis=2, keepdims=True)
+    Notes
+    -----
+    Our reading: the picture is mirrored at its border.
+    """
+    delta = (levels == np.arange(m)[:, None, None]).astype(np.uint16)  # a picture for each level
+
+    # The inner sum counts the z' of each level v on the ring round z. The outer one adds up over z.
+    neighbours = square_sums(delta, d) - square_sums(delta, d - 1)
+    pairs = delta[:, None] * neighbours[None, :]
+    counts = square_sums(pairs.reshape(m * m, *levels.shape), d)
+
+    # N_d: each of the (2d + 1)² pixels of a square has 8d on its ring.
+    return np.moveaxis(counts, 0, -1) / np.float32((2 * d + 1) ** 2 * 8 * d)
+
+
+def square_sums(pictures: np.ndarray, d: int) -> np.ndarray:
+    """Add up the square of side 2d + 1 round each pixel.
+
+    Parameters
+    ----------
+    pictures : (n, h, w) uint16
+        They are mirrored at their borders.
+    d : int
+        In pixels.
+
+    Returns
+    -------
+    (n, h, w) uint16
+    """
+    _, height, width = pictures.shape
+    padded = np.pad(pictures, ((0, 0), (d, d), (d, d)), "symmetric")
+    columns = reduce(np.add, (padded[:, i : i + height] for i in range(2 * d + 1)))
+    return reduce(np.add, (columns[..., i : i + width] for i in range(2 * d + 1)))
 
 
 def clusters(histograms: np.ndarray, k: int) -> Plane:
-    """Number each pixel's cluster from 0 to k - 1, by K-Means on its (h, w, m * m) histogram (3.2).
+    """Segment the picture by K-Means, with the Bhattacharyya coefficient (3.2).
 
-    ``|√p - √q|² = 2 - 2 Σ √(p q)``, so the nearer two histograms' roots are, the higher is their
-    Bhattacharyya coefficient.
+    Parameters
+    ----------
+    histograms : (h, w, m * m) float
+        From `cooccurrence`.
+    k : int
+        The paper has 4: iris, sclera, skin, and pupil with lashes.
+
+    Returns
+    -------
+    (h, w) int
+        Each cell's cluster, from 0 to k - 1.
+
+    Notes
+    -----
+    Our reading: ordinary K-Means on the histograms' roots. ``|√p - √q|² = 2 - 2 Σ √(p q)``, so the
+    nearer two roots are, the higher is the coefficient. The start is seeded k-means++.
     """
     from sklearn.cluster import KMeans  # here, since it takes a second to import
 
-    roots = np.sqrt(histograms, dtype=float).reshape(-1, histograms.shape[2])
-    roots += TIE_BREAK * np.random.default_rng(0).random(roots.shape)
-    return KMeans(k, random_state=0).fit_predict(roots).reshape(histograms.shape[:2])
+    rows = histograms.reshape(-1, histograms.shape[2])
+    roots = np.sqrt(rows[:, rows.any(axis=0)], dtype=float, order="C")  # many pairs never occur
+    roots *= 1 + TIE_BREAK * np.random.default_rng(0).random(roots.shape[1])
+    with warnings.catch_warnings(action="ignore"):  # a flat picture has fewer than k clusters
+        numbers = KMeans(k, random_state=0, copy_x=False).fit_predict(roots)
+    return numbers.reshape(histograms.shape[:2])
 
 
 def edges(parts: np.ndarray, small: np.ndarray) -> Mask:
-    """Paint each numbered part of the small picture its mean grey, and find Canny's edges (3.2)."""
+    """Apply Canny's detector to the segmented picture (3.2, 4.2).
+
+    Parameters
+    ----------
+    parts : (h, w) int or bool
+        Each cell's cluster, or whether it is skin.
+    small : (h, w) uint8
+
+    Returns
+    -------
+    (h, w) bool
+        True at each edgel.
+
+    Notes
+    -----
+    Our reading: the segmented picture has each part painted in its mean grey.
+    """
     numbers, parts = np.unique(parts, return_inverse=True)
     painted = scipy.ndimage.mean(small, parts, range(len(numbers)))[parts]
     return ski.feature.canny(painted, 1, FAINTEST_EDGE, FAINTEST_EDGE, mode="nearest")

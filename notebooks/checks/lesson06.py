@@ -7,6 +7,7 @@ from iristeach.core.method import Method
 from iristeach.course.exercises import Answer, Case, Checks, compare
 from iristeach.li2010 import circles, closed, skin
 from iristeach.li2010.circles import Candidate
+from iristeach.li2010.model import load_model
 
 check = Checks()
 
@@ -76,11 +77,10 @@ def is_closed(answer: Answer) -> None:
 
 
 def _as_table(method: Method, answer: Answer) -> Method:
-    """Look each pixel's colour up in the table that the answer makes from the shipped counts."""
+    """Look each pixel's colour up in the table that the answer makes from the model's counts."""
 
     def likelihood(image: np.ndarray) -> np.ndarray:
-        with np.load(skin.FILE) as stored:
-            return np.take(answer(*stored["counts"]), skin.colour_bins(image))
+        return np.take(answer(*load_model(method.model).counts.copy()), skin.colour_bins(image))
 
     return method.replace(likelihood=likelihood)
 

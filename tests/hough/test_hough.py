@@ -11,7 +11,6 @@ from iristeach.core.images import resize
 from iristeach.core.metrics import score
 from iristeach.data import crops, synthetic
 from iristeach.hough import circles, regions, voting
-from iristeach.li2010 import regions as paper_regions
 
 HOUGH = iristeach.method("hough")
 NOISE = np.random.default_rng(0).integers(0, 256, (300, 400, 3), np.uint8)
@@ -56,13 +55,6 @@ def test_hough_holds_only_replacements_and_each_runs_alone():
     assert paper.eye.status == Status.OK
     for rung in HOUGH.ladder:
         assert paper.using(HOUGH.only(rung.name)).limbus == pytest.approx(LIMBUS, abs=8), rung.name
-
-
-@pytest.mark.parametrize(("m", "d"), [(1, 1), (4, 1), (6, 5), (12, 2)])
-def test_the_quick_cooccurrence_is_the_papers(m, d):
-    levels = np.random.default_rng(m).integers(0, m, (24, 30))
-    expected = paper_regions.cooccurrence(levels, m, d)
-    np.testing.assert_allclose(regions.quick_cooccurrence(levels, m, d), expected, atol=1e-6)
 
 
 def test_even_grey_ignores_exposure_and_haze():

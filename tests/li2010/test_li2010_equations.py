@@ -10,6 +10,7 @@ from scipy import ndimage
 from iristeach.core.geometry import Circle, Ellipse, Parabola
 from iristeach.li2010 import circles, closed, highlights, lids, regions, skin, voting
 from iristeach.li2010.circles import Candidate
+from iristeach.li2010.model import SHIPPED
 
 
 def texture(seed, shape=(120, 160)):
@@ -45,7 +46,7 @@ def test_levels_end_at_valleys_and_shoulders_but_not_on_plain_flanks():
     assert 120 <= shoulder <= 140
 
 
-@pytest.mark.parametrize("d", [1, 2])
+@pytest.mark.parametrize("d", [1, 2, 5])
 def test_equation_1_counts_pairs_at_exactly_d_in_the_infinity_norm(d):
     levels = np.random.default_rng(d).integers(0, 3, (11, 13))
     padded, near = np.pad(levels, 2 * d, "symmetric"), list(product(range(-d, d + 1), repeat=2))
@@ -115,6 +116,13 @@ def test_the_top_circles_are_the_highest_cells_even_if_they_are_neighbours():
     assert voting.top_circles(votes, np.array([10, 20]), 3) == [(3, 2, 20), (4, 2, 20), (1, 0, 10)]
 
 
+@pytest.mark.parametrize("count", [1, 7, 30, 500])
+def test_the_top_circles_are_those_of_a_full_sort(count):
+    votes = np.random.default_rng(count).poisson(1, (3, 5, 6))
+    ranked = sorted(np.ndindex(votes.shape), key=lambda cell: -votes[cell])[:count]
+    assert voting.top_circles(votes, np.arange(3), count) == [cell[::-1] for cell in ranked]
+
+
 def looped_cid(grey, x, y, r, sigma):
     turn = np.arange(64) * math.tau / 64
     return smoothed_slope(
@@ -164,10 +172,18 @@ def test_a_closed_lid_neither_opens_downwards_nor_is_strongly_curved(a, shut):
     assert closed.is_closed(line, 0.02) == shut
 
 
+def test_the_frame_is_no_part_of_a_contour():
+    arch = Parabola(0.01, 50, 30)
+    dark = ~arch.below((80, 100))  # all above the arch, up to the frame, as in a dim picture
+    line = closed.lash_line(dark)
+    assert line[:, 1] == pytest.approx(arch(line[:, 0]), abs=0.51)
+    assert not closed.is_closed(line, 0.02)
+    assert not len(closed.lash_line(np.ones((80, 100), bool)))
+
+
 def test_equation_5_compares_likelihoods_and_not_counts():
     image = np.random.default_rng(0).integers(0, 256, (6, 7, 3), np.uint8)
-    with np.load(skin.FILE) as stored:
-        of_skin, of_other = stored["counts"].reshape(2, 16, 16, 16) + 1
+    of_skin, of_other = SHIPPED.counts.reshape(2, 16, 16, 16) + 1
     assert of_skin.sum() > 2 * of_other.sum()
     found = skin.likelihood(image)
     for y, x in np.ndindex(6, 7):
