@@ -12,17 +12,9 @@ from typing import Any
 import filelock
 
 from iristeach.core.errors import InputError, check_choice
-from iristeach.core.files import (
-    csv_bytes,
-    digest,
-    expanded,
-    file_digest,
-    folded,
-    read_whole,
-    set_aside,
-    write_whole,
-)
+from iristeach.core.files import digest, expanded, file_digest, read_whole, write_whole
 from iristeach.core.images import read_image
+from iristeach.data.listing import folded
 from iristeach.methods import DEFAULT_METHOD, REGIONS, MethodLike
 from iristeach.pipeline import prepare
 from iristeach.tools import workers
@@ -31,6 +23,7 @@ from iristeach.tools.inputs import Paths, assign_stems, gather, same_name
 from iristeach.tools.journal import NAME, Entry, Journal
 from iristeach.tools.outputs import TABLE, in_the_way, is_free, write_report
 from iristeach.tools.products import COLUMNS, OVERLAYS, Order, Product, Row, make
+from iristeach.tools.table import csv_bytes, set_aside
 
 LOCK = ".iristeach.lock"
 MAX_STRIP_SIDE = 4096

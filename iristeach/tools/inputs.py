@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import common_folder, expanded, file_digest, folded, is_image, natural
+from iristeach.core.files import expanded, file_digest
+from iristeach.data.listing import common_folder, folded, is_image, natural
 from iristeach.tools.journal import Journal
 from iristeach.tools.outputs import OnlyOutput, photographs_in, written_in
 

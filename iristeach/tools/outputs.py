@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from iristeach.core import files
 from iristeach.core.errors import InputError
+from iristeach.data import listing
 from iristeach.tools.journal import Journal
 
 TABLE = "results.csv"
@@ -41,24 +42,24 @@ def photographs_in(folder: str | PathLike[str]) -> Found:
     or as ``7_mask.png`` beside ``7.jpg``.
     """
     folder = files.expanded(folder)
-    found = sorted(files.find_files(folder), key=files.natural)
+    found = sorted(listing.find_files(folder), key=listing.natural)
     folders = folders_of(found, folder)
     ours = written_in(folders)
     holds_images = {inner.parent for inner in folders if inner.name.lower() == "images"}
     truth = [f for f in folders if f.name.lower() in TRUTH_FOLDERS and f.parent in holds_images]
     kept = [p for p in found if p not in ours and not any(map(p.is_relative_to, truth))]
-    photographs = [path for path in kept if files.is_image(path)]
-    others = [path for path in kept if not files.is_image(path)]
+    photographs = [path for path in kept if listing.is_image(path)]
+    others = [path for path in kept if not listing.is_image(path)]
     if not photographs and ours:
         raise OnlyOutput(f"{folder}: holds only iristeach's own output, and no photographs")
     if not photographs:
-        raise files.no_images(folder, others)
+        raise listing.no_images(folder, others)
     notes = [f"Passed over {inner}, which holds truth." for inner in sorted(truth)]
     if masks := _named_as_truth(photographs):
         notes.append(f"Passed over as truth: {len(masks)}, as {min(masks)}")
         photographs = [path for path in photographs if path not in masks]
     if others:
-        notes.append(f"Passed over in {folder}, as not images: {files.by_kind(others)}.")
+        notes.append(f"Passed over in {folder}, as not images: {listing.by_kind(others)}.")
     return Found(photographs, notes)
 
 
