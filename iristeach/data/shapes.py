@@ -9,6 +9,9 @@ from iristeach.data.sample import Label
 SMALLEST_PUPIL = 0.09
 """The radius, in iris radii, of the smallest gap that is taken for a pupil. Lashes leave less."""
 
+MIDDLE = 0.25
+"""A pupil reaches this near to the centre, in iris radii. Most reflections do not."""
+
 
 def visible_disc(labels: np.ndarray) -> np.ndarray:
     """Return each iris with its pupil and reflections filled in. A whole disc stays as it is."""
@@ -21,7 +24,7 @@ def visible_disc(labels: np.ndarray) -> np.ndarray:
 def shows_pupil(labels: np.ndarray) -> bool:
     """Say whether the pupil is labelled, or left out as a wide gap near the middle of the iris."""
     distances = _wide_gaps(labels == Label.IRIS)
-    return bool((labels == Label.PUPIL).any() or (distances < SMALLEST_PUPIL).any())
+    return bool((labels == Label.PUPIL).any() or (distances < MIDDLE).any())
 
 
 def _wide_gaps(iris: np.ndarray) -> np.ndarray:

@@ -79,18 +79,19 @@ def add_commands(top: Commands) -> None:
 
 
 def data(folder: Path | None) -> None:
-    """Download the portraits and close-ups (90 MB), for a class to share or for use offline.
+    """Download the photographs of the course, for a class to share or for use offline.
 
     To use DIR, on this machine or another, name it in the environment variable IRISTEACH_DATA.
     """
     from iristeach.core.progress import progress_bar
-    from iristeach.data import closeups, downloads, portraits
+    from iristeach.data import closeups, downloads, infrared, portraits
 
     folder = folder or downloads.CACHE
     files = [file for portrait in portraits.catalogue().values() for file in portrait.files()]
     files += map(closeups.file, closeups.NAMES)
+    files += [frame.file() for frame in infrared.frames()]
     downloads.share(progress_bar(files, "file"), folder)
-    credits = *portraits.CREDITS.values(), closeups.CREDIT
+    credits = *portraits.CREDITS.values(), closeups.CREDIT, infrared.CREDIT
     print(f"The photographs are in {folder}.", *credits, sep="\n")
 
 

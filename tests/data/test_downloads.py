@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from iristeach import InputError
-from iristeach.data import closeups, downloads, portraits
+from iristeach.data import closeups, downloads, infrared, portraits
 from iristeach.tools.cli import main
 
 CONTENT = b"stands in for a photograph"
@@ -46,6 +46,7 @@ def host(tmp_path, monkeypatch):
         monkeypatch.setattr(portraits, "catalogue", lambda: {"a": portrait})
         monkeypatch.setattr(portraits, "URL", url)
         monkeypatch.setattr(closeups, "URL", url)
+        monkeypatch.setattr(infrared, "frames", lambda: ())
         monkeypatch.setattr(closeups, "SHA256", dict.fromkeys(closeups.NAMES, SHA256))
         monkeypatch.setattr(downloads, "CACHE", tmp_path / "Zoë")
         monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=server.pauses.append))

@@ -93,7 +93,7 @@ def test_it_reports_each_method_s_time(monkeypatch):
 
 def test_the_lessons_get_the_same_interval_when_people_gave_unequal_numbers():
     eyes = CONES[:3] + CONES[12:14]
-    outcome = compare(eyes, {"a": within(4), "b": within(13)})
+    outcome = compare(eyes, {"a": within(2), "b": within(13)})
     a, b = ([scores.iou for scores in each.values()] for each in outcome.scores.values())
     lesson = people.paired_difference(a, b, [eye.person for eye in eyes])
     assert outcome.differences()["b"] == lesson[:3]
