@@ -14,14 +14,14 @@ from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
 from iristeach.core.images import encode_png, read_image
 from iristeach.core.metrics import score
-from iristeach.data.masks import encode_mask, read_labels
-from iristeach.data.sample import Label
+from iristeach.data.masks import encode_mask
 from iristeach.data.synthetic import random_eye
 from iristeach.pipeline import prepare, segment
 from iristeach.tools import outputs
 from iristeach_lecturer.handins import opened
+from iristeach_lecturer.owners import identify
 from iristeach_lecturer.ranking import FILES, Case, Entry, Ranking
-from iristeach_lecturer.teams import Shapes, by_team, find_masks
+from iristeach_lecturer.teams import Search, Shapes, read_mask
 from iristeach_lecturer.templating import fill
 
 FORMAT = 1
@@ -67,11 +67,22 @@ def make_challenge(folder: Path, count: int = 100, seed: int | None = None) -> N
     write_whole(folder / RECORD, json.dumps(record).encode())  # last: it marks a whole challenge
 
 
-def judge(folder: Path, submissions: Path, out: Path, baselines: Sequence[str] = ()) -> Ranking:
+def judge(
+    folder: Path,
+    submissions: Path,
+    out: Path,
+    baselines: Sequence[str] = (),
+    progress: bool = False,
+    *,
+    platform: str | None = None,
+    depth: int | None = None,
+    white: Sequence[str] = (),
+) -> Ranking:
     """Score the teams and some built-in methods, and write the table and the report to ``out``.
 
     A mask that is missing or cannot be used counts as wrong in every pixel. If it counted as
-    empty, a team could gain by holding back its worst masks.
+    empty, a team could gain by holding back its worst masks. A team with no usable mask, or with
+    two different sets, is not ranked.
 
     Parameters
     ----------
@@ -82,6 +93,12 @@ def judge(folder: Path, submissions: Path, out: Path, baselines: Sequence[str] =
     out : path
         Gets ``ranking.csv``, ``scores.csv`` and ``report.html``.
     baselines : names of methods
+    progress : bool
+        Whether to print which teams were found.
+    platform, depth : optional
+        They settle whose each file is, where that is unclear. See `owners.identify`.
+    white : names of teams
+        Those whose irises are white on black, against the rules.
     """
     shapes = _test_shapes(folder)
     for method in baselines:
@@ -90,18 +107,23 @@ def judge(folder: Path, submissions: Path, out: Path, baselines: Sequence[str] =
         raise InputError(f"{out}: is in the hand-out, and the report shows truth; choose another")
     if out.resolve().is_relative_to(submissions.resolve()):
         raise InputError(f"{out}: is among the submissions; choose another folder")
-    if not (out / outputs.RECORD).exists() and all((out / name).is_file() for name in FILES):
-        outputs.adopt(out, FILES)  # release 0.1.0 kept no record of its reports
     outputs.check_free(out, FILES)
     entries = []
     with opened(submissions) as files:
-        teams = by_team(files, zipped=submissions.is_file())
-        if not teams and (files or not baselines):
+        search = Search(shapes, files)
+        export = identify(files, search.clash, platform, depth, loose=False)
+        if not export.owners and (files or not baselines):
             raise InputError(f"{submissions}: needs a folder of masks for each team")
-        for team, its_files in teams.items():
-            masks = find_masks(its_files, shapes)
-            entry = Entry(team, "team", problems=masks.remarks)
-            entries.append(_judge_masks(entry, masks.read, folder, shapes))
+        if unknown := set(white) - {team.label for team in export.owners}:
+            raise InputError(f"--white: there is no team {min(unknown)!r}. {export}")
+        if progress:
+            print(export, flush=True)
+        for team in export.owners:
+            masks = search.masks_of(team, export.depth, white=team.label in white)
+            entry = Entry(team.label, "team", problems=masks.remarks)
+            entries.append(
+                _judge_masks(entry, masks.read, folder, shapes) if masks.files else entry
+            )
     for method in dict.fromkeys(baselines):
         run = partial(_run_baseline, method, folder / TEST)
         entries.append(_judge_masks(Entry(method, "baseline"), run, folder, shapes))
@@ -133,7 +155,7 @@ def _test_shapes(folder: Path) -> Shapes:
 
 
 def _read_truth(folder: Path, name: str) -> np.ndarray:
-    return read_labels(folder / TRUTH / name, "black") == Label.IRIS
+    return read_mask(folder / TRUTH / name)
 
 
 def _run_baseline(method: str, images: Path, name: str) -> np.ndarray:
@@ -150,7 +172,7 @@ def _judge_masks(
         try:
             mask = mask_for(name)
         except InputError as error:
-            entry.problems.append(str(error))
+            entry.problems.insert(entry.unusable, str(error))
             entry.scores[name] = score(~truth, truth)
             entry.unusable += 1
         else:

@@ -1,9 +1,11 @@
 """The lecturer's commands. See `iristeach.tools.arguments` for the conventions."""
 
 from pathlib import Path
+from typing import Any
 
 from iristeach.core.errors import InputError
-from iristeach.tools.arguments import Commands, command, natural, path
+from iristeach.tools.arguments import Add, Commands, command, natural, path
+from iristeach_lecturer.platforms import PATTERNS
 
 BASELINES = ["li2010", "hough", "tan2011", "zernike", "cnn"]
 """Each paper as published and as improved, and the default. The SVMs would take minutes."""
@@ -21,6 +23,9 @@ def add_commands(top: Commands) -> None:
     add("submissions", metavar="SUBMISSIONS", type=path, help="a folder or zip, as exported")
     add("--out", metavar="DIR", type=path, required=True, help="for the marks and the feedback")
     add("--only", metavar="ASSIGNMENT", nargs="+", default=[], help="default: all handed in")
+    add("--class-list", metavar="FILE", type=path, help="a CSV file; gives each student a row")
+    add("--column", metavar="HEADING", default="student", help="of that list (default: student)")
+    _export_options(add)
 
     about = "Set a class challenge in the manner of NICE.I, or judge it."
     challenge = top.add_parser("challenge", help=about, description=about)
@@ -40,6 +45,15 @@ def add_commands(top: Commands) -> None:
         default=BASELINES,
         help=f"default: {' '.join(BASELINES)}",
     )
+    add("--white", metavar="TEAM", nargs="+", default=[], help="teams whose irises are white")
+    _export_options(add)
+
+
+def _export_options(add: Add) -> None:
+    about = "whose names the export has (default: told from its top level)"
+    add("--platform", choices=[*PATTERNS, "none"], type=str.lower, help=about)
+    about = "where the hand-ins lie: 1 at the top, 2 within folders such as tutorial groups"
+    add("--depth", metavar="N", type=natural, help=about)
 
 
 def assignments(folder: Path, seed: int | None, upgrade: bool) -> None:
@@ -72,14 +86,16 @@ def _upgrade(old: Path) -> None:
         print(f"{old} is up to date.")
 
 
-def mark(course: Path, submissions: Path, out: Path, only: list[str]) -> list[str]:
+def mark(out: Path, class_list: Path | None, column: str, **options: Any) -> list[str]:
     """Mark the notebooks that a class has handed in, and write each student's feedback.
 
     This runs the students' code with your rights.
     """
     from iristeach_lecturer import marking
+    from iristeach_lecturer.classlist import read_class_list
 
-    marks = marking.mark(course, submissions, out, only, progress=True)
+    students = read_class_list(class_list, column) if class_list else []
+    marks = marking.mark(out=out, progress=True, class_list=students, **options)
     print(f"{marks}\nThe marks and the feedback are in {out}.")
     return marks.problems
 
@@ -92,9 +108,10 @@ def challenge_make(folder: Path, count: int, seed: int | None) -> None:
     print(f"Hand out {folder / 'handout'}, and keep {folder / 'secret'} to yourself.")
 
 
-def challenge_judge(folder: Path, submissions: Path, out: Path, baselines: list[str]) -> None:
+def challenge_judge(out: Path, **options: Any) -> list[str]:
     """Rank the teams' masks, beside the built-in methods."""
     from iristeach_lecturer.challenge import judge
 
-    print(judge(folder, submissions, out, baselines))
-    print(f"The table and the report are in {out}.")
+    ranking = judge(out=out, progress=True, **options)
+    print(f"{ranking}\nThe table and the report are in {out}.")
+    return ranking.problems

@@ -16,17 +16,14 @@ from iristeach.core.errors import InputError
 
 MAX_BYTES, MAX_FILES, MAX_DEPTH = 4 * 10**9, 200_000, 16
 """For all that is unpacked from zips together, and for how deep folders and zips may lie."""
-CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|timestamp\.txt", re.I)
+CLUTTER = re.compile(
+    r"\._.*|(?!.*_assignsubmission_)\.\S*"
+    r"|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|timestamp\.txt",
+    re.I,
+)
+"""What programs leave behind. A student with one name may be ". Ayu", so a dot is not enough."""
 OTHER_ARCHIVE = re.compile(r"(\.tar)?\.(7z|rar|tar|t?gz|bz2|xz)$", re.I)
-PLATFORMS = {
-    "Moodle": r"(?P<name>.+?)(_(?P<number>\d+))?_assignsubmission_(file|onlinetext).*",
-    "Blackboard": r".+_(?P<name>[^_]+)_attempt_\d{4}(-\d\d){5}.*",
-    "Canvas": r"(?P<name>[^_]+)_((?i:late)_)?(?P<number>\d{3,})_\d{4,}_.+",
-    "Brightspace": r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- .+",
-}
-"""How each platform names a student's file or folder."""
 EMPTY = "is empty"
-RECEIPT = re.compile(r".+_attempt_\d{4}(-\d\d){5}\.txt")
 
 
 class File(NamedTuple):
@@ -40,11 +37,17 @@ class File(NamedTuple):
         Where it can be read.
     problem : str
         Set for an empty folder, and for what could not be unpacked.
+    inside : path
+        Its name as its owner knows it: ``masks/eye_001.png``. `owners.identify` sets this.
+    attempt : str
+        When it was handed in, as ``2026-10-03-09-15``, if the platform says so.
     """
 
     name: PurePosixPath
     path: Path
     problem: str = ""
+    inside: PurePosixPath = PurePosixPath()
+    attempt: str = ""
 
 
 @contextmanager
@@ -62,16 +65,6 @@ def opened(export: Path) -> Iterator[list[File]]:
             else:
                 raise InputError(f"{export}: {files[0].problem}")
         yield files
-
-
-def named_by_platform(name: PurePosixPath) -> str | None:
-    """Return whose file this is, if one of the `PLATFORMS` has named it or a folder above it."""
-    for part in name.parts:
-        for pattern in PLATFORMS.values():
-            if match := re.fullmatch(pattern, part):
-                number = match.groupdict().get("number")  # two students may share a name
-                return f"{match['name']} ({number})" if number else match["name"]
-    return None
 
 
 class _Walk:

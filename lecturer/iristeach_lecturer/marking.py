@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from pathlib import Path
 
 from nbformat import NotebookNode
-from tqdm import tqdm
 
 from iristeach.core.errors import InputError
+from iristeach.core.progress import progress_bar
 from iristeach.tools.outputs import check_free
-from iristeach_lecturer import handins
 from iristeach_lecturer.autograder import Autograder, Run
+from iristeach_lecturer.classlist import roll_call
+from iristeach_lecturer.handins import File, opened
 from iristeach_lecturer.marks import FEEDBACK, TABLE, Mark, Marks
 from iristeach_lecturer.notebooks import (
     defined,
@@ -23,26 +23,78 @@ from iristeach_lecturer.notebooks import (
     read_notebook,
     source_notebooks,
 )
+from iristeach_lecturer.owners import NO_PLATFORM, Export, identify, latest
 from iristeach_lecturer.restoring import own_code
+from iristeach_lecturer.templating import printable
 from iristeach_lecturer.upgrade import upgraded
-
-NOBODYS_WORDS = re.compile(
-    r"copy( of|\d*)|untitled\d*|upgraded|submi(tted|ssions?)|assignments?[ _]?\d?|\(\d+\)|\W|_",
-    re.I,
-)
-"""What a file's name may hold, beside the assignment's, without telling whose it is."""
 
 
 @dataclass
-class _Work:
-    """One student's notebooks, by assignment and file, and a line for each of their other files."""
+class Pile:
+    """An export's files, each read once.
 
-    notebooks: dict[str, dict[str, NotebookNode]] = field(default_factory=lambda: defaultdict(dict))
-    unusable: list[str] = field(default_factory=list)
+    Attributes
+    ----------
+    sources : dict
+        The lecturer's notebook for each assignment.
+    notebooks : dict
+        For each file's path, the assignment that it answers and its contents.
+    unusable : dict
+        For each other file's path, why it cannot be marked.
+    """
+
+    sources: dict[str, NotebookNode]
+    notebooks: dict[Path, tuple[str, NotebookNode]] = field(default_factory=dict)
+    unusable: dict[Path, str] = field(default_factory=dict)
+
+    def read(self, file: File) -> None:
+        """Put a file among the `notebooks` or the `unusable`."""
+        try:
+            if file.problem:
+                raise InputError(f"{file.name}: {file.problem}")
+            notebook = upgraded(read_notebook(file.path, file.name))
+            for cell in notebook.cells:
+                cell.pop("outputs", None)  # a whole class's pictures would fill the memory
+            self.notebooks[file.path] = _assignment_of(notebook, self.sources, file.name), notebook
+        except InputError as error:
+            self.unusable[file.path] = str(error)
+
+    def answers(self, files: list[File]) -> dict[str, list[File]]:
+        """Return the notebooks among some files, by assignment."""
+        found = defaultdict(list)
+        for file in files:
+            if file.path in self.notebooks:
+                found[self.notebooks[file.path][0]].append(file)
+        return dict(found)
+
+    def code(self, file: File) -> tuple[str, ...]:
+        """Return the cells of a notebook that the student wrote."""
+        name, notebook = self.notebooks[file.path]
+        return own_code(notebook, self.sources[name])
+
+    def clash(self, files: list[File]) -> list[File]:
+        """Return notebooks for one assignment that may be different students', if there are any.
+
+        The hand-out itself, untouched and under its own name, is nobody's if it lies beside work.
+        """
+        for name, found in self.answers(files).items():
+            if len({file.name.parent for file in found}) == 1:
+                found = [file for file in found if file.name.stem != name or self.code(file)]
+            if len(found) > 1:
+                return found
+        return []
 
 
 def mark(
-    course: Path, submissions: Path, out: Path, only: Sequence[str] = (), progress: bool = False
+    course: Path,
+    submissions: Path,
+    out: Path,
+    only: Sequence[str] = (),
+    progress: bool = False,
+    *,
+    platform: str | None = None,
+    depth: int | None = None,
+    class_list: Sequence[str] = (),
 ) -> Marks:
     """Mark every student's work afresh, and write ``marks.csv`` and ``feedback/`` to ``out``.
 
@@ -58,7 +110,11 @@ def mark(
     only : names of assignments
         By default, every assignment that somebody has handed in.
     progress : bool
-        Whether to show a progress bar.
+        Whether to print who was found, and then show a progress bar.
+    platform, depth : optional
+        They settle whose each file is, where that is unclear. See `owners.identify`.
+    class_list : names or numbers of students
+        Each gets a row, even if they handed in nothing.
     """
     paths = {path.stem: path for path in source_notebooks(course)}
     if unknown := set(only) - set(paths):
@@ -66,89 +122,49 @@ def mark(
     for taken in submissions, course / "source", course / "release":
         if out.resolve().is_relative_to(taken.resolve()):
             raise InputError(f"{out}: lies within {taken}; choose another folder")
-    sources = {name: upgraded(read_notebook(path)) for name, path in paths.items()}
-    with handins.opened(submissions) as files:
-        students = {
-            student: _sorted_out(its_files, sources)
-            for student, its_files in by_student(files, sources).items()
-        }
-    if not students:
-        raise InputError(f"{submissions}: holds no submissions")
-    check_free(out, [TABLE])
-    (out / FEEDBACK).mkdir(parents=True, exist_ok=True)  # find out now if it cannot be written
-
+    pile = Pile({name: upgraded(read_notebook(path)) for name, path in paths.items()})
     marks = []
-    handed_in = {name for work in students.values() for name in work.notebooks}
-    for name in sorted(set(only) or handed_in) or [""]:
-        with TemporaryDirectory(prefix="iristeach-", ignore_cleanup_errors=True) as scratch:
-            grader = (
-                Autograder(paths[name], sources[name], Path(scratch)) if name in handed_in else None
-            )
-            for student, work in tqdm(students.items(), name, unit="student", disable=not progress):
-                if grader and name in work.notebooks:
-                    marks.append(_marked(Mark(student, name), work, grader))
-                else:
-                    marks.append(Mark(student, name, remark=_why_nothing(work)))
+    with opened(submissions) as files:
+        export = find_students(files, pile, platform, depth)
+        if not export.owners:
+            raise InputError(f"{submissions}: holds no submissions")
+        missing, unlisted = roll_call(class_list, export.owners) if class_list else ([], [])
+        check_free(out, [TABLE])
+        (out / FEEDBACK).mkdir(parents=True, exist_ok=True)  # find out now if it cannot be written
+        if progress:
+            notes = [f"On the class list, but not found: {student}" for student in missing]
+            notes += [f"Found, but not on the class list: {label}" for label in unlisted]
+            print(export, *map(printable, notes), sep="\n", flush=True)
+
+        handed_in = pile.answers(files)
+        for name in sorted(set(only) or handed_in) or [""]:
+            grader = Autograder(paths[name], pile.sources[name]) if name in handed_in else None
+            for owner in progress_bar(export.owners, "student", show=progress, desc=name):
+                row = _marked(Mark(owner.label, name), owner.files, pile, grader)
+                marks.append(
+                    row.noting("not on the class list") if owner.label in unlisted else row
+                )
+            marks += [Mark(student, name, remark="nothing was handed in") for student in missing]
     (result := Marks(marks)).save(out)
     return result
 
 
-def by_student(
-    files: list[handins.File], assignments: Iterable[str]
-) -> dict[str, list[handins.File]]:
-    """Group files by the name that a platform gave them, or by their outermost telling name."""
-    title = re.compile("|".join(map(re.escape, assignments)), re.I)
-
-    def telling(name: PurePosixPath) -> list[str]:
-        """Return what in a path may be a student's name: "eve" of 1_measures_eve.ipynb."""
-        parts = (title.sub("", _stem(part)).strip(" _-.") for part in name.parts)
-        return [part for part in parts if NOBODYS_WORDS.sub("", part)]
-
-    files = [file for file in files if not _is_a_list(file.name)]
-    names = [telling(file.name) for file in files]
-    # Look inside a folder that holds everything, if it holds several students' notebooks.
-    notebooks = [n for n, file in zip(names, files, strict=True) if file.name.suffix == ".ipynb"]
-    depths = range(handins.MAX_DEPTH if len({parts[0] for parts in names if parts}) == 1 else 0)
-    depth = next((d for d in depths if len({n[d] for n in notebooks if n[d:]}) > 1), 0)
-    students = defaultdict(list)
-    for file, parts in zip(files, names, strict=True):
-        plain = parts[depth] if parts[depth:] else _unnamed(file.name, len(parts))
-        students[handins.named_by_platform(file.name) or plain].append(file)
-    return dict(sorted(students.items(), key=lambda item: item[0].casefold()))
-
-
-def _is_a_list(name: PurePosixPath) -> bool:
-    """Say whether a file is a platform's index, or a table that lies beside the students' work."""
-    table = len(name.parts) == 1 and name.suffix.lower() in (".csv", ".xlsx", ".yml")
-    return name.name == "index.html" or (table and not handins.named_by_platform(name))
-
-
-def _stem(part: str) -> str:
-    return re.sub(
-        r"(\.(ipynb|zip|json|txt|py|pdf|html|docx|7z|rar|tar|gz))+$", "", part, flags=re.I
-    )
-
-
-def _unnamed(name: PurePosixPath, wrappers: int) -> str:
-    """A file that bears no name, such as "1_measures (2).ipynb", goes by its own."""
-    return _stem(name.parts[min(wrappers, len(name.parts) - 1)])
-
-
-def _sorted_out(files: list[handins.File], sources: dict[str, NotebookNode]) -> _Work:
-    work = _Work()
+def find_students(
+    files: list[File], pile: Pile, platform: str | None = None, depth: int | None = None
+) -> Export:
+    """Read the files into the pile, and tell whose they are. No two students become one."""
     for file in files:
-        if handins.RECEIPT.fullmatch(file.name.name):
-            continue
-        try:
-            if file.problem:
-                raise InputError(f"{file.name}: {file.problem}")
-            notebook = upgraded(read_notebook(file.path, file.name))
-            for cell in notebook.cells:
-                cell.pop("outputs", None)  # a whole class's pictures would fill the memory
-            work.notebooks[_assignment_of(notebook, sources, file.name)][str(file.name)] = notebook
-        except InputError as error:
-            work.unusable.append(str(error))
-    return work
+        pile.read(file)
+    export = identify(files, pile.clash, platform, depth, titles=list(pile.sources))
+    if export.platform == NO_PLATFORM and not depth:
+        for owner in export.owners:
+            if clash := pile.clash(owner.files):
+                raise InputError(
+                    f"{clash[0].name} and {clash[1].name} answer one assignment, and may be two "
+                    f"students'. Nobody was marked. Add --depth {export.depth} if both are the "
+                    f"work of {owner.label!r}, or --depth {export.depth + 1} if that is a group"
+                )
+    return export
 
 
 def _assignment_of(notebook: NotebookNode, sources: dict[str, NotebookNode], file: object) -> str:
@@ -177,49 +193,58 @@ def _seeds(notebook: NotebookNode) -> set[str]:
     return set(re.findall(r"(?<![\w.])\d{5,}", "\n".join(given)))
 
 
-def _why_nothing(work: _Work) -> str:
-    others = [f"{file}: is {name}" for name, files in work.notebooks.items() for file in files]
-    return "; ".join(["no notebook for this assignment was handed in", *work.unusable, *others])
-
-
-def _marked(mark: Mark, work: _Work, grader: Autograder) -> Mark:
+def _marked(mark: Mark, files: list[File], pile: Pile, grader: Autograder | None) -> Mark:
     """Mark a student's notebooks for one assignment. Where they disagree, the lecturer decides."""
-    notebooks = work.notebooks[mark.assignment]
-    versions = {own_code(notebook, grader.source): file for file, notebook in notebooks.items()}
+    answers = pile.answers(files)
+    others = [file for file in files if file.path in pile.unusable]
+    if not grader or mark.assignment not in answers:
+        return mark.noting(
+            "no notebook for this assignment was handed in",
+            *(pile.unusable[file.path] for file in others),
+            *(f"{file.name}: is {name}" for name, found in answers.items() for file in found),
+        )
+    notebooks = answers[mark.assignment]
+    versions = {pile.code(file): file for file in latest(notebooks)}
     if len(versions) > 1:
         versions.pop((), None)  # the notebook as it was handed out
-    runs: dict[str, Run] = {}
+    beside = sorted((file for file in files if not file.problem), key=lambda file: file.attempt)
+    runs: dict[File, Run] = {}
     for file in versions.values():
         try:
-            runs[file] = grader.run(notebooks[file])
-            _check_nothing_was_lacking(runs[file])
+            runs[file] = grader.run(pile.notebooks[file.path][1], beside, str(file.inside.parent))
         except InputError as error:
-            return mark._replace(remark=f"{file}: {error}")
+            return mark.noting(f"{file.name}: {error}")
     code, file = next(iter(versions.items()))
     if len({run.points for run in runs.values()}) > 1:
-        each = ", ".join(f"{file} earns {run.points:g}" for file, run in runs.items())
-        return mark._replace(remark=f"several notebooks were handed in: {each}. Keep one")
-    if work.unusable and not runs[file].points:
-        cause = f"{file}: earns nothing, but the work may be in another file"
-        return mark._replace(remark="; ".join([cause, *work.unusable]))
-    remarks = [f"{other}: earns the same" for other in runs if other != file]
-    remarks += [f"{other}: is a copy, or untouched" for other in notebooks if other not in runs]
+        each = ", ".join(f"{file.name} earns {run.points:g}" for file, run in runs.items())
+        return mark.noting(f"several notebooks were handed in: {each}. Keep one")
+    if others and not runs[file].points:
+        cause = f"{file.name}: earns nothing, but the work may be in another file"
+        if causes := [pile.unusable[other.path] for other in others if other.inside.parts]:
+            return mark.noting(cause, *causes)
+
+    remarks = _on_imports(runs[file])
+    for other in notebooks:
+        if other not in latest(notebooks):
+            remarks.append(f"{other.name}: is an earlier attempt")
+        elif other != file:
+            fate = "earns the same" if other in runs else "is a copy, or untouched"
+            remarks.append(f"{other.name}: {fate}")
+    remarks += [pile.unusable[f.path] for f in others if f.problem or f.name.suffix == ".ipynb"]
     if not code:
         remarks.append("the notebook is as it was handed out")
     if any(_is_by_hand(cell) for cell in grader.source.cells):
         remarks.append("the tasks that are marked by hand are left out")
-    return mark._replace(
-        run=runs[file], file=file, code=code, remark="; ".join(remarks + work.unusable)
-    )
+    return mark._replace(run=runs[file], file=str(file.name), code=code).noting(*remarks)
 
 
-def _check_nothing_was_lacking(run: Run) -> None:
-    """An answer may be right, and fail only because this machine lacks a package that it uses."""
-    in_tests = [test.fault for test in run.tests if test.fault]
-    faults = in_tests + [fault for _, fault in run.failed_cells]
-    lacking = [fault for fault in faults if fault.kind in ("ModuleNotFoundError", "ImportError")]
-    if lacking and any(fault in lacking or fault.kind == "NameError" for fault in in_tests):
-        raise InputError(f"needs what is not installed here ({lacking[0].message})")
+def _on_imports(run: Run) -> list[str]:
+    """Point out a failed import that may have cost points. The lecturer may forgive it."""
+    faults = run.faults + [test.fault for test in run.tests if test.fault]
+    imports = [fault for fault in faults if fault.kind in ("ModuleNotFoundError", "ImportError")]
+    if not imports or run.points == run.out_of:
+        return []
+    return [f"an import failed, and is mistyped or of a package not installed here ({imports[0]})"]
 
 
 def _is_by_hand(cell: NotebookNode) -> bool:

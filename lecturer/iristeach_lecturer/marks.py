@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from iristeach.core.files import csv_bytes, folded, inert, set_aside, write_whole
-from iristeach.tools.outputs import adopt, check_free, is_free, write_report
+from iristeach.core.files import csv_bytes, folded, inert, set_aside
+from iristeach.tools.outputs import check_free, is_free, write_report
 from iristeach_lecturer.autograder import Run
 from iristeach_lecturer.templating import fill, printable
 
@@ -36,6 +36,10 @@ class Mark(NamedTuple):
     file: str = ""
     code: tuple[str, ...] = ()
 
+    def noting(self, *remarks: str) -> "Mark":
+        """Return this mark with further remarks."""
+        return self._replace(remark="; ".join(filter(None, [self.remark, *remarks])))
+
 
 class Marks:
     """A `Mark` for each student and assignment, as ``rows``, and ``notes`` from saving them."""
@@ -52,21 +56,21 @@ class Marks:
     def save(self, folder: Path) -> None:
         """Write the pages and the table. Edited pages and earlier marks are set aside, not lost."""
         check_free(folder, [TABLE])
-        table, taken = [], set[str]()
+        table, pages, taken = [], {}, set[str]()
         for row in self.rows:
             page = f"{FEEDBACK}/{_file_name(row, taken)}"
             text = fill("feedback.html", mark=row, number="{:g}".format)
             if not is_free(folder, page):
                 self.notes.append(f"Your edits are in {set_aside(folder / page, 'edited')}.")
-            write_whole(folder / page, text.encode(errors="backslashreplace"))
-            adopt(folder, [page])
+                (folder / page).unlink()
+            pages[page] = text.encode(errors="backslashreplace")
             points = [f"{row.run.points:g}", f"{row.run.out_of:g}"] if row.run else ["", ""]
             table.append([row.student, row.assignment, *points, row.remark, row.file, page])
         marked = {(inert(row.student), row.assignment) for row in self.rows if row.run}
         if _marked_in(folder / TABLE) - marked:
             copy = set_aside(folder / TABLE, "earlier")
             self.notes.append(f"Some earlier marks are not in the new table. They are in {copy}.")
-        write_report(folder, {TABLE: csv_bytes(HEADER, table)})
+        write_report(folder, pages | {TABLE: csv_bytes(HEADER, table)})
 
     def __str__(self) -> str:
         lines = [f"{'Mark':>10}  {'Assignment':12}  Student"]

@@ -37,7 +37,7 @@ class Entry:
     Attributes
     ----------
     scores : dict
-        The `Scores` of each test image, by its name.
+        The `Scores` of each test image, by its name. A team that is not ranked has none.
     unusable : int
         How many masks were missing, unreadable or of the wrong size.
     problems : list of str
@@ -65,10 +65,15 @@ class Row(NamedTuple):
 
 
 class Ranking:
-    """The entries as ``rows``, by E1 and then by E2. Teams that are equal in both share a rank."""
+    """The entries as ``rows``, by E1 and then by E2. Teams that are equal in both share a rank.
+
+    The teams that could not be scored are ``unranked``.
+    """
 
     def __init__(self, entries: Iterable[Entry]) -> None:
-        tables = {entry: np.array(list(entry.scores.values())) for entry in entries}
+        entries = list(entries)
+        self.unranked = [entry for entry in entries if not entry.scores]
+        tables = {entry: np.array([*entry.scores.values()]) for entry in entries if entry.scores}
         means = {entry: Scores(*table.mean(axis=0).tolist()) for entry, table in tables.items()}
         merit = {entry: (round(mean.e1, 12), round(mean.e2, 12)) for entry, mean in means.items()}
         teams = sorted(merit[entry] for entry in merit if entry.kind == "team")
@@ -78,6 +83,12 @@ class Ranking:
             low, high = np.clip(interval(tables[entry][:, 0]), 0, 1)
             self.rows.append(Row(rank, entry, means[entry], float(low), float(high)))
 
+    @property
+    def problems(self) -> list[str]:
+        """A line for each team that is not ranked."""
+        lines = [f"{e.name}: not ranked: {_in_short(e.problems)}" for e in self.unranked]
+        return list(map(printable, lines))
+
     def save(self, folder: Path) -> None:
         """Write ranking.csv, scores.csv with every image's scores, and report.html."""
         header = ["rank", "name", "kind", *Scores._fields, "e1_low", "e1_high", "unusable"]
@@ -86,7 +97,12 @@ class Ranking:
             who, figures = [entry.name, entry.kind], np.round([*mean, *spread], 6)
             table.append([rank, *who, *figures, entry.unusable, _in_short(entry.problems)])
             each += [[*who, image, *np.round(one, 6)] for image, one in entry.scores.items()]
-        report = fill("report.html", rows=self.rows, percent="{:.2%}".format)
+        for entry in self.unranked:
+            blank = [""] * (len(header) - 3)
+            table.append(["", entry.name, entry.kind, *blank, _in_short(entry.problems)])
+        report = fill(
+            "report.html", rows=self.rows, unranked=self.unranked, percent="{:.2%}".format
+        )
         contents = (
             csv_bytes([*header, "problems"], table),
             csv_bytes(["name", "kind", "image", *Scores._fields], each),
@@ -100,6 +116,7 @@ class Ranking:
             name = entry.name + " (baseline)" * (rank is None)
             lines.append(f"{rank or '':4} {mean.e1:8.2%} {mean.e2:8.2%} {entry.unusable:9}  {name}")
             problems += [f"{name}: {_in_short(entry.problems)}"] * bool(entry.problems)
+        lines += [f"{'not ranked':>32}  {entry.name}" for entry in self.unranked]
         return "\n".join(map(printable, lines + [""] * bool(problems) + problems))
 
 

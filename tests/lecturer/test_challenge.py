@@ -6,12 +6,11 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from classroom import RELEASES, zipped
 from classroom import stored as stored
-from classroom import zipped
 from PIL import Image
 
 from iristeach import InputError, evaluate
-from iristeach.data.folders import read_folder
 from iristeach.tools.cli import main
 from iristeach_lecturer import challenge
 from iristeach_lecturer.challenge import judge, make_challenge
@@ -46,9 +45,11 @@ def submit(made, tmp_path):
 
 @pytest.fixture
 def judged(made, tmp_path):
-    def judged(*baselines):
-        ranking = judge(made, tmp_path / "teams", tmp_path / "out", baselines)
-        return {row.entry.name: row for row in ranking.rows}
+    def judged(*baselines, **options):
+        """Return each ranked entry's row, and each other team's problems."""
+        ranking = judge(made, tmp_path / "teams", tmp_path / "out", baselines, **options)
+        unranked = {entry.name: entry.problems for entry in ranking.unranked}
+        return {row.entry.name: row for row in ranking.rows} | unranked
 
     return judged
 
@@ -67,7 +68,7 @@ def test_the_handout_has_neither_the_truth_nor_the_seed(tmp_path):
     assert not set(handout.values()) & set(secret.values())
     assert len(set(handout.values())) == len(handout)
     assert not set(contents(tmp_path / "b/secret").values()) & set(secret.values())
-    assert len(list(read_folder(tmp_path / "a/handout/practice"))) == 2
+    assert len(list(tmp_path.glob("a/handout/practice/*/practice_00[12].png"))) == 4
     make_challenge(tmp_path / "again", 2, int(seed))
     assert contents(tmp_path / "again") == contents(tmp_path / "a")
 
@@ -108,14 +109,18 @@ def test_a_bad_mask_is_named_and_is_worse_than_any_mask(submit, judged, tmp_path
     (submit("damaged") / "eye_002.png").write_bytes(b"no picture")
     Image.new("1", (40, 30), 1).save(submit("small") / "eye_002.png")
     rows = judged()
-    for team, cause in {"missing": "no mask", "damaged": "not an image", "small": "40x30"}.items():
-        (problem,) = rows[team].entry.problems
-        assert problem.startswith("eye_002.png") and cause in problem
+    for team, cause in {
+        "missing": "no usable",
+        "damaged": "not an image",
+        "small": "40x30",
+    }.items():
+        problem = rows[team].entry.problems[-1]
+        assert "eye_002.png" in problem and cause in problem
         assert (rows[team].rank, rows[team].mean.e1, rows[team].entry.unusable) == (2, 0.25, 1)
     assert rows["honest"].rank == 1
 
 
-def test_hopeless_folders_come_last_and_stop_nobody(made, submit, judged, tmp_path):
+def test_hopeless_folders_are_not_ranked_and_stop_nobody(made, submit, judged, tmp_path):
     teams = submit("blank", np.zeros_like).parent
     (teams / "empty").mkdir(), (teams / "__MACOSX").mkdir(), (teams / "misnamed").mkdir()
     (teams / "packed.zip").touch(), (teams / "Thumbs.db").touch()
@@ -124,65 +129,79 @@ def test_hopeless_folders_come_last_and_stop_nobody(made, submit, judged, tmp_pa
     rows = judged()
     assert rows.pop("blank").rank == 1
     assert rows.keys() == {"empty", "misnamed", "packed", "photographs"}
-    assert all(row.mean.e1 == 1 and row.entry.problems for row in rows.values())
-    assert rows["misnamed"].entry.problems[0] == "result.png: is not named after a test image"
+    assert all(problems[0].startswith("there is no mask") for problems in rows.values())
+    assert rows["misnamed"][1].startswith("misnamed/result.png: not scored")
+    assert b",misnamed,team,,,,,,,,," in (tmp_path / "out/ranking.csv").read_bytes()
     assert tmp_path.name not in (tmp_path / "out/report.html").read_text("utf-8")
 
 
-def test_white_irises_are_read_rightly_and_noted(submit, judged):
-    submit("inverted", np.logical_not)
-    shutil.copy(submit("plain") / "eye_001.png", submit("mixed", np.logical_not))
-    rows = judged()
-    assert rows["inverted"].mean.e1 == 0 and "iris white" in rows["inverted"].entry.problems[0]
-    assert rows["mixed"].mean.e1 == 0.25 and "iris white" in rows["mixed"].entry.problems[0]
+def test_white_irises_are_read_only_on_the_lecturers_word(submit, judged):
+    submit("inverted", np.logical_not), submit("plain")
+    assert "--white" in judged()["inverted"][0]
+    assert {row.mean.e1 for row in judged(white=["inverted"]).values()} == {0}
+    with pytest.raises(InputError, match="no team 'typo'"):
+        judged(white=["typo"])
 
 
 def near(iris):
     return np.roll(iris, 1, axis=1)
 
 
-def test_masks_are_found_however_they_are_packed(made, submit, judged, tmp_path):
+def test_what_the_rules_name_is_scored_and_the_rest_is_listed(made, submit, judged, tmp_path):
     teams, photographs = submit("plain", near).parent, made / "handout/test"
-    submit("deep/results", near)
-    shutil.copytree(photographs, teams / "deep/results/overlays")
+    submit("deep/run_20270104_153000_final", near)
+    shutil.copytree(photographs, teams / "deep/overlays")
     shutil.copytree(made / "handout/practice", teams / "deep/practice")
-    shutil.copy(photographs / "eye_001.png", submit("figure/masks", near).parent / "figure1.png")
-    for path in list(submit("beside", near).iterdir()):
-        shutil.copy(photographs / path.name, path.with_stem(f"{path.stem}_overlay"))
-        path.rename(path.with_stem(f"{path.stem.upper()}_mask"))
+    submit("run_20270104_153000_final", near)
+    for team, other in ("pupil", "{}_pupil_mask.png"), ("canny", "figures/{}_canny.png"):
+        (submit(team, near) / "figures").mkdir()
+        for path in (made / "secret/truth").iterdir():
+            shutil.copy(path, teams / team / other.format(path.stem))
+    for path in list(submit("bmp", near).iterdir()):
+        Image.open(path).save(path.with_name(f"{path.stem.upper()}.bmp"))
+        shutil.copy(photographs / path.name, path)
     (submit("split/b", near) / "eye_001.png").unlink()
     (teams / "split/a").mkdir()
     shutil.copy(teams / "plain/eye_001.png", teams / "split/a")
     zipped(teams / "deep", teams / "packed.zip")
     zipped(submit("both", near), teams / "both.zip")
-    zipped(teams / "figure", teams / "Åsa_17_assignsubmission_file_masks.zip")
+    (teams / "notes.txt").touch()
     rows = judged()
-    assert rows.keys() == {
-        "plain",
-        "deep",
-        "figure",
-        "beside",
-        "split",
-        "packed",
-        "both",
-        "Åsa (17)",
-    }
+    assert rows.keys() == {path.stem for path in teams.iterdir()} - {"notes"}
     assert {row.mean for row in rows.values()} == {rows["plain"].mean}
     assert 0 < rows["plain"].mean.e1 < 0.01
-    assert not any(row.entry.problems for row in rows.values())
+    assert not any(rows[team].entry.problems for team in ("plain", "split", "both"))
+    assert rows["canny"].entry.problems[0].startswith("canny/figures/eye_001_canny.png: not scored")
+    assert rows["bmp"].entry.problems[0].startswith("bmp/eye_001.png: is not a mask")
 
     export = zipped(teams, tmp_path / "export.zip")
     again = judge(made, export, tmp_path / "again").rows
     assert {row.entry.name: row.mean for row in again} == {n: row.mean for n, row in rows.items()}
 
 
-def test_of_two_sets_of_masks_the_truth_does_not_pick_one(submit, judged):
-    submit("two/masks", near), submit("two/other try")
-    row = judged()["two"]
-    assert row.mean.e1 > 0
-    assert row.entry.problems == [
-        "there are two sets of masks: masks/eye_001.png was scored, and not other try/eye_001.png"
-    ]
+def test_a_wrapper_folder_is_no_team(submit, judged):
+    submit("all/a"), submit("all/b", near)
+    assert {name: row.rank for name, row in judged().items()} == {"a": 1, "b": 2}
+
+
+def test_of_two_sets_of_masks_none_is_picked(submit, judged):
+    submit("two/first", near), submit("two/second"), submit("one")
+    assert "two/first/eye_001.png and two/second/eye_001.png are different" in judged()["two"][0]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "team"),
+    [
+        ("T_a_attempt_2026-09-30-23-00-00_m", "T_a_attempt_2026-10-01-01-00-00_m", "a"),
+        ("5-7 - A - Oct 3, 2026 915 AM", "5-7 - A - Oct 3, 2026 115 PM", "A (5)"),
+        ("5-7 - A - Oct 3, 2026 115 PM", "5-7 - A - Oct 3, 2026 1104 PM", "A (5)"),
+        ("5-7 - A - Nov 30, 2026 915 AM", "5-7 - A - Dec 1, 2026 915 AM", "A (5)"),
+    ],
+)
+def test_of_two_dated_attempts_the_later_is_scored(submit, judged, older, newer, team):
+    submit(older), submit(newer, near)
+    row = judged()[team]
+    assert row.mean.e1 > 0 and "earlier attempt" in row.entry.problems[0]
 
 
 @pytest.mark.parametrize("white", [False, True])
@@ -192,30 +211,35 @@ def test_a_leaking_mask_costs_its_own_image_only(made, submit, judged, white):
     leak = np.ones_like(truth)
     leak[:9, :9] = False
     Image.fromarray(leak == white).save(folder / "eye_001.png")
-    assert judged()["leaky"].mean.e1 == pytest.approx(np.mean(leak != truth) / 4)
+    assert judged(white=["leaky"] * white)["leaky"].mean.e1 == pytest.approx(
+        np.mean(leak != truth) / 4
+    )
 
 
-def test_label_maps_are_read_as_such(submit, judged):
-    for path in submit("labels").iterdir():
-        Image.fromarray(np.where(np.array(Image.open(path)), 0, 2).astype(np.uint8)).save(path)
-    assert judged()["labels"].mean.e1 == 0
-
-
-def test_a_challenge_of_0_1_0_is_judged_by_its_own_files(stored, tmp_path):
-    shutil.copytree(stored / "0.1.0/challenge/secret/truth", tmp_path / "teams/exact")
-    rows = judge(stored / "0.1.0/challenge", tmp_path / "teams", tmp_path / "out", ["cnn"]).rows
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_challenge_of_each_release_is_judged_by_its_own_files(stored, release, tmp_path):
+    shutil.copytree(stored / release / "challenge/secret/truth", tmp_path / "teams/exact")
+    rows = judge(stored / release / "challenge", tmp_path / "teams", tmp_path / "out", ["cnn"]).rows
     assert [(row.entry.name, row.rank) for row in rows] == [("exact", 1), ("cnn", None)]
     assert rows[0].mean.e1 == 0 < rows[1].mean.e1 < 0.02
 
 
 def test_results_are_replaced_unless_they_have_been_edited(submit, judged, tmp_path):
     submit("team"), judged()
-    (tmp_path / "out/.iristeach-reports.json").unlink()  # as 0.1.0 left the folder
     submit("late"), judged()
     assert b"late" in (tmp_path / "out/ranking.csv").read_bytes()
     (tmp_path / "out/ranking.csv").write_bytes(b"with bonus points")
     with pytest.raises(InputError, match="has been edited"):
         judged()
+
+
+def test_files_that_only_have_the_results_names_are_kept(submit, judged, tmp_path):
+    submit("team"), (tmp_path / "out").mkdir()
+    for name in "ranking.csv", "scores.csv", "report.html":
+        (tmp_path / "out" / name).write_bytes(b"mine")
+    with pytest.raises(InputError, match="overwritten"):
+        judged()
+    assert set(contents(tmp_path / "out").values()) == {b"mine"}
 
 
 def test_the_report_fits_a_projector(submit, judged, tmp_path):
@@ -237,8 +261,6 @@ def test_the_report_fits_a_projector(submit, judged, tmp_path):
 def test_names_stay_text(made, submit, tmp_path, capsys):
     markup = "&lt;b&gt; 虹彩" if os.name == "nt" else '<img src=x alt="虹彩">\x1b[2J'
     submit("=1+1")
-    for path in list((tmp_path / "teams/=1+1").iterdir()):
-        path.unlink()
     (tmp_path / "teams/=1+1" / f"{markup}.bmp").touch()  # a problem then quotes the name
     submit(markup)
     folders = made, tmp_path / "teams", "--out", tmp_path / "out"
@@ -250,7 +272,7 @@ def test_names_stay_text(made, submit, tmp_path, capsys):
     page.handle_starttag = lambda tag, values: sources.extend(v for k, v in values if k == "src")
     page.feed((tmp_path / "out/report.html").read_text("utf-8"))
     assert markup in texts and any(f"{markup}.bmp" in text for text in texts)
-    assert len(sources) == 4 and all(source.startswith("data:image/png") for source in sources)
+    assert len(sources) == 8 and all(source.startswith("data:image/png") for source in sources)
     for table in "ranking.csv", "scores.csv":
         with (tmp_path / "out" / table).open(encoding="utf-8-sig", newline="") as file:
             assert {row["name"] for row in csv.DictReader(file)} == {"'=1+1", markup}

@@ -5,29 +5,23 @@ import re
 import subprocess
 import sys
 import zipfile
-from pathlib import PurePosixPath
 
 import nbformat
 import pytest
+from classroom import RELEASES, zipped
 from classroom import stored as stored
-from classroom import zipped
 from nbformat.v4 import new_code_cell
 
 from iristeach import InputError
 from iristeach.tools.cli import main
 from iristeach_lecturer import handins
-from iristeach_lecturer.assignments import ASSIGNMENTS, assignment, write_assignments
-from iristeach_lecturer.marking import by_student, mark
+from iristeach_lecturer.assignments import assignment, write_assignments
+from iristeach_lecturer.marking import Pile, find_students, mark
 from iristeach_lecturer.notebooks import grade_id, is_answer, is_test, read_notebook
 from iristeach_lecturer.restoring import own_code, restored
 
 NAME, SEED = "1_measures", 7
 SOURCE = assignment(NAME, SEED)
-
-
-@pytest.fixture
-def nbgrader():
-    pytest.importorskip("nbgrader", reason="needs pip install ./lecturer")
 
 
 def handed_out(source=SOURCE):
@@ -132,35 +126,86 @@ def test_only_the_students_own_code_is_theirs_and_it_installs_nothing():
     assert "pip" not in code and compile(code, "cell", "exec")
 
 
+def students_of(tmp_path, names, **options):
+    """Hand in a solved notebook under each name, and return whose each is taken to be."""
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        for name in names:
+            user = re.fullmatch(r"Task_1_(.+)_attempt_[-\d]+\.txt", name)
+            other = f"Name: A Student ({user[1]})\r\nAssignment: Task_1" if user else "text"
+            archive.writestr(name, json.dumps(solved()) if name.endswith(".ipynb") else other)
+    with handins.opened(tmp_path / "export.zip") as files:
+        export = find_students(files, Pile({NAME: SOURCE}), **options)
+    return {owner.label: [str(file.name) for file in owner.files] for owner in export.owners}
+
+
+AT = "attempt_2026-10-03-09-15-00"
+
+
 @pytest.mark.parametrize(
     "layout",
     [
         {"eve": ["1_measures_eve.ipynb"], "Zoë Li": ["Zoë Li - 1_measures.ipynb"]},
-        {"eve": ["eve/1_measures.ipynb", "eve/1_measures-Copy1.ipynb"]},
         {"eve": ["eve/final.ipynb", "eve/notes.pdf"]},
-        {"01": ["01/final.ipynb"], "02": ["02/final.ipynb", "02.zip/final.ipynb"]},
         {"ann": ["class/submitted/ann/1_measures/a.ipynb"], "bo": ["class/submitted/bo/b.ipynb"]},
-        {"ann": ["1_measures/ann.ipynb", "2_outlines/ann.ipynb"], "bo": ["1_measures/bo.pdf"]},
         {"1_measures": ["1_measures.ipynb"], "1_measures (1)": ["1_measures (1).ipynb"]},
+        {"1_measures_li": ["1_measures_li.ipynb"], "li": ["li.ipynb"]},
+        {"s1": ["s1/COMP_4500_2026_hw1.ipynb"], "s2": ["s2/COMP_4500_2026_hw1.ipynb"]},
+        {"s1": ["s1/comp_4500_2026_hw1.ipynb"], "s2": ["s2/comp_4500_2026_hw1.ipynb"]},
+        {". Ayu": [". Ayu/a.ipynb"], "bo": ["bo/a.ipynb"]},
         {
             "Eve Li (101)": ["x/Eve Li_101_assignsubmission_file/a.ipynb"],
             "Eve Li (102)": ["x/Eve Li_102_assignsubmission_file_1_measures.ipynb"],
+            ". Ayu (7)": [
+                "x/. Ayu_7_assignsubmission_file_/a.ipynb",
+                "x/. Ayu_7_assignsubmission_onlinetext_/onlinetext.html",
+            ],
         },
-        {"lieve (4711)": ["lieve_LATE_4711_900001_a.ipynb", "lieve_4711_900002_a-1.ipynb"]},
-        {"eli7": ["Task 1_eli7_attempt_2026-10-03-09-15-00_1_measures.ipynb"]},
-        {"Eve Li-Ho (512)": ["512-77 - Eve Li-Ho - Oct 3, 2026 915 AM/a.ipynb"]},
+        {
+            "lieve (4711)": ["lieve_LATE_4711_900001_a.ipynb", "lieve_LATE_4711_900002_a-1.ipynb"],
+            "hobo (12)": ["hobo_12_900003_comp_4500_2026_hw1.ipynb", "hobo_12_text.html"],
+            "team_a (13)": ["team_a_late_13_link.html"],
+        },
+        {
+            "anon_aB3xZ": ["anon_aB3xZ_901_a.ipynb", "anon_aB3xZ_902_notes.pdf"],
+            "anon_Ab3xz": ["LATE_anon_Ab3xz_903_a.ipynb", "LATE_anon_Ab3xz_text.html"],
+        },
+        {"a_li": [f"Task 1_a_li_{AT}_a.ipynb"], "b_li": [f"Task 1_b_li_{AT}_a.ipynb"]},
+        {
+            "a_li": [f"Task_1_a_li_{AT}.txt", f"Task_1_a_li_{AT}_a.ipynb"],
+            "li": [f"Task_1_li_{AT}.txt", f"Task_1_li_{AT}_x_y_{AT}_a.ipynb"],
+        },
+        {
+            "Eve Li-Ho (512)": [
+                "512-77 - Eve Li-Ho - Oct 3, 2026 915 AM/a.ipynb",
+                "512-77 - Eve Li-Ho - Oct 4, 2026 115 PM - b.ipynb",
+            ]
+        },
     ],
 )
-def test_each_file_goes_to_its_student(layout):
-    names = [PurePosixPath(name) for its_names in layout.values() for name in its_names]
-    students = by_student([handins.File(name, None) for name in names], ASSIGNMENTS)
-    assert {student: [str(f.name) for f in files] for student, files in students.items()} == layout
+def test_each_file_goes_to_its_student(layout, tmp_path):
+    names = [name for its_names in layout.values() for name in its_names]
+    assert students_of(tmp_path, [*names, "Grades.csv", "index.html"]) == layout
 
 
-def test_a_table_beside_the_class_is_no_student():
-    names = "Grades.csv", "week 1/ann.ipynb", "week 1/bo.ipynb"
-    files = [handins.File(PurePosixPath(name), None) for name in names]
-    assert list(by_student(files, ASSIGNMENTS)) == ["ann", "bo"]
+@pytest.mark.parametrize(
+    ("names", "option", "students"),
+    [
+        (["mon/ann.ipynb", "mon/bo.ipynb", "tue/ann.ipynb"], "--depth 2", "bo mon/ann tue/ann"),
+        (["mon/ann/a.ipynb", "mon/bo/a.ipynb", "tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
+        (["ann/a.ipynb", "ann/old/a.ipynb", "bo.ipynb"], "--depth 1", "ann bo"),
+        (["all/ann/a.ipynb", "all/bo/a.pdf"], "--depth 2", "ann bo"),
+        (["c_45_26_a.ipynb", "c_45_26_b.ipynb"], "--platform none", "c_45_26_a c_45_26_b"),
+        (["c_45_1_a.ipynb", "c_45_2_b.ipynb"], "--platform none", "c_45_1_a c_45_2_b"),
+        (["a_26_1_x.ipynb", "b_26_2_x.ipynb"], "--platform none", "a_26_1_x b_26_2_x"),
+        (["A_1_assignsubmission_file/a.ipynb", "bo.ipynb"], "--platform moodle", "A (1) bo"),
+    ],
+)
+def test_an_unclear_export_is_refused_with_what_settles_it(names, option, students, tmp_path):
+    with pytest.raises(InputError, match=option):
+        students_of(tmp_path, names)
+    name, value = option[2:].split()
+    found = students_of(tmp_path, names, **{name: int(value) if name == "depth" else value})
+    assert " ".join(found) == students
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -202,29 +247,33 @@ def test_zips_of_any_system_open_and_bad_ones_are_named(tmp_path, monkeypatch):
     }
 
 
-def test_a_class_is_marked_and_no_doubt_becomes_a_zero(nbgrader, course, tmp_path, capsys):
+def test_a_class_is_marked_and_no_doubt_becomes_a_zero(course, tmp_path, capsys):
     (folder, source), box, out = course, tmp_path / "box", tmp_path / "out"
-    warns, dies, lacks = solved(source), solved(source), solved(source)
+    warns, dies = solved(source), solved(source)
     answer = cell(warns, "answer_outline")
     answer.source = answer.source.replace("    around", "    np.log(0)  # <b>\n    around", 1)
     dies.cells.insert(0, new_code_cell("import os; os._exit(1)"))
-    cell(lacks, "answer_outline").source = "from no_such_package import outline"
     save(warns, box / "=eve/any name.txt")
     save(handed_out(source), box / f"=eve/{NAME}.ipynb")
     save(without(solved(source), "cheapest_threshold"), box / f"{NAME}_part.ipynb")
     save(handed_out(source), box / "blank.ipynb")
-    save(dies, box / "dies.ipynb"), save(lacks, box / "lacks.ipynb")
+    save(dies, box / "dies.ipynb")
     save(solved(assignment(NAME, SEED + 1)), box / "last year.ipynb")
     save(solved(assignment("3_pixels", SEED)), box / "other.ipynb")
     (box / "cut.ipynb").write_text(json.dumps(warns)[:900], "utf-8")
     (box / "print.pdf").write_bytes(b"%PDF-1.4\xff"), (box / "late").mkdir()
     export = zipped(box, tmp_path / "export.zip")
-    assert main(["mark", str(folder), str(export), "--out", str(out), "--only", NAME]) == 1
+    listed = "Name;Group\n=Eve;1\npart;1\nblank;1\nAbsent, Zoë;2\n"
+    (tmp_path / "class.csv").write_text(listed, "utf-8-sig")
+    options = "--only", NAME, "--class-list", tmp_path / "class.csv", "--column", "name"
+    assert main(["mark", *map(str, (folder, export, "--out", out, *options))]) == 1
 
-    rows, errors = table(out), capsys.readouterr().err
+    rows, (printed, errors) = table(out), capsys.readouterr()
+    assert printed.startswith("Found 9, ") and "but not found: Absent, Zoë" in printed
+    assert "class list" in rows["dies"]["remark"] and not rows["part"]["remark"]
     causes = {
         "dies": "kernel died",
-        "lacks": "no_such_package",
+        "Absent, Zoë": "nothing was handed in",
         "last year": "another course",
         "other": "is 3_pixels",
         "cut": "cut short",
@@ -241,12 +290,63 @@ def test_a_class_is_marked_and_no_doubt_becomes_a_zero(nbgrader, course, tmp_pat
     assert sorted(path.name for path in folder.iterdir()) == ["nbgrader_config.py", "source"]
 
 
-def test_a_replaced_notebook_is_marked_anew_and_a_choice_is_not_guessed(nbgrader, course, tmp_path):
+def test_right_work_keeps_its_points_and_each_lost_one_has_its_line(course, tmp_path, monkeypatch):
+    (folder, source), box, out = course, tmp_path / "box", tmp_path / "out"
+    right, wrong = solved(source), solved(source)
+
+    def edit(notebook, task, top, old="", new=""):
+        answer = cell(notebook, f"answer_{task}")
+        assert old in answer.source
+        answer.source = top + answer.source.replace(old, new)
+
+    logs = "import logging, os\nlogging.basicConfig(level=0)\n"
+    edit(
+        right, "outline", logs, "    around", "    logging.info('x'); os.write(2, b'x')\n    around"
+    )
+    edit(right, "boundary_score", "%matplotlib widget\nimport not_here\n%load_ext nor_this\n")
+    edit(right, "cheapest_threshold", "from helpers import best\n", "np.argmin", "best")
+    edit(right, "p_value", "tiny = float(open('tiny.txt').read())\n", "1e-12", "tiny")
+    save(right, box / f"T_ann_{AT}_a.ipynb")
+    save(handed_out(source), box / "T_ann_attempt_2026-10-02-23-00-00_a.ipynb")
+    (box / f"T_ann_{AT}_helpers.py").write_text("from numpy import argmin as best", "utf-8")
+    (box / f"T_ann_{AT}_tiny.txt").write_text("1e-12", "utf-8")
+    edit(wrong, "cheapest_threshold", "\n\nfrom nunpy import argmin\n", "np.argmin", "argmin")
+    edit(wrong, "p_value", "", "np.mean((first", "np.sum((first")
+    wrong.cells.append(new_code_cell("x = 1\ny = (2"))
+    save(wrong, box / f"T_bo_{AT}_a.ipynb")
+    monkeypatch.setenv("PATH", "")  # as when the environment is not activated
+    ann, bo = mark(folder, box, out).rows
+
+    assert ann.run.points == 20 and ann.remark.endswith("is an earlier attempt")
+    assert [fault.code for fault in ann.run.faults] == ["import not_here", "%load_ext nor_this"]
+    assert bo.run.points == 10 and "'nunpy', at line 1 of your answer to cheapest" in bo.remark
+    threshold, p_value = (test.fault for test in bo.run.tests[-2:])
+    assert threshold.place == "line 7 of your answer to cheapest_threshold"
+    assert threshold.code.startswith("return int(argmin(")
+    assert "hidden tests of p_value" in p_value.place and not p_value.code
+    assert bo.run.faults[-1][2:] == ("line 2 of your cell that begins 'x = 1'", "y = (2")
+    page = (out / table(out)["bo"]["feedback"]).read_text("utf-8")
+    assert all(fault.place in page for fault in (threshold, p_value, bo.run.faults[0]))
+
+
+def test_a_cell_that_never_ends_is_stopped(course, tmp_path):
+    folder, source = course
+    with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write("c.Execute.timeout_func = lambda cell: 1 if 'def _' in cell.source and ")
+        config.write("'forever' in cell.source else 60\n")
+    notebook = solved(source)
+    notebook.cells.insert(2, new_code_cell("def _(): ...\nwhile 'forever':\n    _()"))
+    save(notebook, tmp_path / "box/eve.ipynb")
+    (row,) = mark(folder, tmp_path / "box", tmp_path / "out").rows
+    assert (row.run.points, row.run.faults[0].kind) == (20, "Timeout")
+
+
+def test_a_replaced_notebook_is_marked_anew_and_a_choice_is_not_guessed(course, tmp_path):
     (folder, source), box, out = course, tmp_path / "box", tmp_path / "out"
     save(solved(source), box / "eve/a.ipynb")
     save(without(solved(source), "p_value"), box / "eve/b.ipynb")
     (box / "zoe").mkdir()
-    row = mark(folder, box, out).rows[0]
+    row = mark(folder, box, out, depth=1).rows[0]
     assert not row.run and "a.ipynb earns 20, eve/b.ipynb earns 15" in row.remark
     (box / "eve/b.ipynb").replace(box / "eve/a.ipynb")
     mark(folder, box, out)
@@ -257,10 +357,10 @@ def test_a_replaced_notebook_is_marked_anew_and_a_choice_is_not_guessed(nbgrader
     page = out / table(out)["eve"]["feedback"]
     page.write_bytes(b"Well done")
     save(solved(source), tmp_path / "late/zoe/a.ipynb")
-    save(handed_out(source), tmp_path / "late/zoe/b.ipynb")
+    save(handed_out(source), tmp_path / f"late/zoe/{NAME}.ipynb")
     (tmp_path / "late/eve").mkdir()
     printed = str(mark(folder, tmp_path / "late", out))
-    assert "zoe/b.ipynb" in table(out)["zoe"]["remark"]
+    assert f"zoe/{NAME}.ipynb" in table(out)["zoe"]["remark"]
     assert "marks-earlier-1.csv" in printed
     assert f"eve,{NAME},15" in (out / "marks-earlier-1.csv").read_text("utf-8")
     assert page.with_stem(f"{page.stem}-edited-1").read_bytes() == b"Well done"
@@ -269,7 +369,7 @@ def test_a_replaced_notebook_is_marked_anew_and_a_choice_is_not_guessed(nbgrader
         mark(folder, box, out)
 
 
-def test_the_lecturers_own_slips_stop_the_marking(nbgrader, course, tmp_path):
+def test_the_lecturers_own_slips_stop_the_marking(course, tmp_path):
     (folder, source), box, out = course, tmp_path / "box", tmp_path / "out"
     save(solved(source), box / "eve.ipynb")
     cell(source, "test_p_value").source += "\n    assert False, 'a slip'"
@@ -292,33 +392,44 @@ def test_the_lecturers_own_slips_stop_the_marking(nbgrader, course, tmp_path):
     assert not (out / "marks.csv").exists()
 
 
-def test_a_course_of_0_1_0_is_marked_rightly_as_it_is(nbgrader, stored, tmp_path):
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_course_of_each_release_is_marked_rightly_as_it_is(release, stored, tmp_path):
     source, released = (
-        read_notebook(stored / f"0.1.0/course/{part}/{NAME}/{NAME}.ipynb")
+        read_notebook(stored / f"{release}/course/{part}/{NAME}/{NAME}.ipynb")
         for part in ("source", "release")
     )
     notebook = solved(source, released)
     answer = cell(notebook, "answer_boundary_score")
     helper = "from iristeach.geometry import Circle\nnear = ndimage.distance_transform_edt\n"
+    helper = helper if release == "0.1.0" else helper.replace(".geometry", ".core.geometry")
     answer.source = helper + answer.source.replace("ndimage.distance_transform_edt", "near")
     save(notebook, tmp_path / "box/eve.ipynb")
-    (row,) = mark(stored / "0.1.0/course", tmp_path / "box", tmp_path / "out").rows
+    (row,) = mark(stored / release / "course", tmp_path / "box", tmp_path / "out").rows
     assert (row.run.points, row.remark, len(row.code)) == (20, "", 4)
 
 
-def test_nbgraders_own_commands_serve_too(nbgrader, course, tmp_path):
+def test_nbgraders_own_commands_serve_too(course, stored, tmp_path):
     def run(*arguments):
         environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path / "jupyter")}
         command = sys.executable, "-m", "nbgrader", *arguments
         subprocess.run(command, cwd=folder, env=environment, check=True)
 
     folder, source = course
+    # The name that release 0.2.0 gave the preprocessor must go on working.
+    old = (stored / "0.2.0/course/nbgrader_config.py").read_text("utf-8")
+    config = (folder / "nbgrader_config.py").read_text("utf-8")
+    name = re.search(r"iristeach[\w.]+for_nbgrader", old)[0]
+    config = config.replace("iristeach_lecturer.restoring.for_nbgrader", name)
+    (folder / "nbgrader_config.py").write_text(config, "utf-8")
     run("generate_assignment", "*")
     for path in folder.glob("release/*/*"):
         assert not re.search("SOLUTION|HIDDEN", path.read_text("utf-8"))
     released = read_notebook(folder / f"release/{NAME}/{NAME}.ipynb")
     assert own_code(released, source) == ()
     notebook = without(solved(source, released), "cheapest_threshold")
+    logs = "import logging\nlogging.basicConfig()\n_p = p_value\n"
+    logs += "p_value = lambda *given: logging.warning('x') or _p(*given)"
+    cell(notebook, "answer_p_value").source += "\n" + logs
     save(notebook, folder / f"submitted/eve/{NAME}/{NAME}.ipynb")
     run("autograde", NAME)
     run("export")
