@@ -30,7 +30,7 @@ NOISE = 32
 EDGE = np.ones((5, 5), np.uint8)
 """A flat area is one that this fits in. Anything less is taken for a soft edge."""
 
-FLAT = 0.3
+FLAT = 0.5
 """At least this share of a mask is perfectly flat. Noise leaves far less in a dim photograph."""
 
 THIRD_COLOUR = (170, 60, 110)
