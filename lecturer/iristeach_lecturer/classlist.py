@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import folded
+from iristeach.data.listing import folded
 from iristeach_lecturer.owners import Owner
 
 COLUMN = "student"
@@ -86,4 +86,5 @@ def _below_heading(text: str, column: str) -> tuple[list[tuple[int, list[str]]],
 
 def _plain(name: str) -> str:
     """Leave out case, spaces and punctuation, as Canvas does: "Li, Eve" is its "lieve"."""
+    name = re.sub(r"^(\d+)\.0+$", r"\1", name)  # a number, as a spreadsheet may write it
     return re.sub(r"[\s,.'’()-]", "", folded(name))

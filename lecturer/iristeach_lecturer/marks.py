@@ -7,8 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from iristeach.core.files import csv_bytes, folded, inert, set_aside
+from iristeach.data.listing import folded
 from iristeach.tools.outputs import check_free, is_free, write_report
+from iristeach.tools.table import csv_bytes, inert, set_aside
 from iristeach_lecturer.autograder import Run
 from iristeach_lecturer.templating import fill, printable
 

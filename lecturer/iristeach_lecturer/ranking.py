@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from iristeach.core.files import csv_bytes
 from iristeach.core.images import encode_png
 from iristeach.core.metrics import Scores, interval
 from iristeach.tools.outputs import write_report
+from iristeach.tools.table import csv_bytes
 from iristeach_lecturer.templating import fill, printable
 
 FILES = "ranking.csv", "scores.csv", "report.html"

@@ -7,8 +7,8 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import IMAGE_SUFFIX
 from iristeach.core.images import read_image
+from iristeach.data.listing import IMAGE_SUFFIX
 from iristeach_lecturer.handins import File
 from iristeach_lecturer.owners import Owner, latest
 

@@ -39,7 +39,7 @@ def test_an_unclear_list_is_refused(data, cause, tmp_path):
 def test_a_student_is_found_by_name_or_number_but_never_by_guess():
     known = ("lieve", "1"), ("Bo", "2"), ("Bo", "3"), ("a_li", "4")
     owners = [Owner(f"{name} ({number})", name, number) for name, number in known]
-    assert roll_call(["Li, Eve", "2", "Bo (3)", "ali"], owners) == (["ali"], ["a_li (4)"])
+    assert roll_call(["Li, Eve", "2.0", "Bo (3)", "ali"], owners) == (["ali"], ["a_li (4)"])
     with pytest.raises(InputError, match=r"may be 'Bo \(2\)' or 'Bo \(3\)'"):
         roll_call(["Bo"], owners)
     with pytest.raises(InputError, match="may be 'lieve' or '1'"):
