@@ -12,8 +12,9 @@ from accuracy import LOST, print_header, print_row
 
 import iristeach
 from iristeach.cnn.network import Model
-from iristeach.core.metrics import interval, score
+from iristeach.core.metrics import score
 from iristeach.data import Sample, labelled
+from iristeach.tools.intervals import paired_difference
 
 
 def overlaps(samples: list[Sample], model: Model | None) -> np.ndarray:
@@ -37,8 +38,10 @@ def main() -> None:
         start = time.process_time()
         model = iristeach.train(options.train, "cnn", seed=seed)
         spent, after = time.process_time() - start, overlaps(held_out, model)
-        low, high = interval(after - before)
-        gain = f"{(after - before).mean():+.3f} ({low:+.3f} to {high:+.3f})"
+        mean, low, high, _ = paired_difference(
+            before, after, [s.person or s.name for s in held_out]
+        )
+        gain = f"{mean:+.3f} ({low:+.3f} to {high:+.3f})"
         scores = f"{after.mean():.3f}", f"{np.mean(after < LOST):.1%}"
         print_row(f"fine-tuned, seed {seed}", *scores, gain, f"{spent:.0f} s of CPU")
 

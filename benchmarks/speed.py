@@ -1,18 +1,22 @@
 """Time iristeach through each interface, on one thread, and print the figures as Markdown.
 
     pip install --no-deps cheshm
-    python benchmarks/speed.py [PART ...]
+    python benchmarks/speed.py [PART ...] [--methods NAME ...] [--quick]
 
-The parts are eyes, photographs, commands, batch and course. One yardstick is the time that
-cheshm's integro-differential operator takes on a 400x300 eye in the same run. Run it on an idle
-machine. Peak memory is read on Linux only.
+The parts are eyes, load, photographs, commands, batch and course. For the first three, --methods
+chooses among the methods, and --quick takes fewer pictures. Only load uses more than one thread.
+
+One yardstick is the time that cheshm's integro-differential operator takes on a 400x300 eye in the
+same run. Run it on an idle machine. Peak memory is read on Linux only.
 """
 
 import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -35,6 +39,20 @@ from iristeach.methods import METHODS
 
 EYES = list(crops.eyes("test", seed=1))[::2]
 PASSES = 7  # each with a yardstick of its own, since a shared machine's speed drifts
+FEW = 4  # a shorter run takes every so many eyes
+BUSY = 2  # other processes for each core
+ONE_THREAD = [
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+    "MKL_NUM_THREADS",
+]
+TIME_EACH = """
+import sys, timeit, iristeach
+method, *paths = sys.argv[1:]
+iristeach.segment(paths[0], method)
+print(*(timeit.timeit(lambda: iristeach.segment(path, method), number=1) for path in paths))
+"""
 REPORT_PEAK = """
 import pathlib, re, sys
 from iristeach.tools.cli import main
@@ -57,9 +75,12 @@ def yardstick() -> float:
     return median(seconds(partial(search, eye.image[..., 0].copy(), (200, 150))) for eye in EYES)
 
 
-def per_eye(method: str) -> float:
-    """Return a method's median time for one eye."""
-    return median(seconds(partial(segment, eye.image, method)) for eye in EYES)
+def timed(method: str, image: np.ndarray) -> tuple[float, Counter]:
+    """Return the time that a method takes on a picture, and how much of it each step takes."""
+    start = perf_counter()
+    result = segment(image, method)
+    whole = perf_counter() - start
+    return whole, sum((Counter(eye.flow.seconds) for eye in result.eyes), Counter())
 
 
 def command(*arguments: object) -> tuple[float, str]:
@@ -75,34 +96,73 @@ def save_jpeg(path: Path, image: np.ndarray) -> Path:
     return path
 
 
-def eyes(scratch: Path) -> None:
-    """Each method on a 400x300 eye, and its three slowest steps."""
-    print_header("Method", "ms", "Yardsticks", "Slowest steps (mean ms)")
-    for method in METHODS:
-        flows = [e.flow for eye in EYES for e in segment(eye.image, method).eyes if e.flow]
-        passes = [(per_eye(method), yardstick()) for _ in range(PASSES)]
-        took, ratio = median(own for own, _ in passes), median(own / unit for own, unit in passes)
-        names = dict.fromkeys(name for flow in flows for name in flow.seconds)
-        stages = {name: 1e3 * np.mean([f.seconds.get(name, 0) for f in flows]) for name in names}
-        slowest = sorted(stages, key=stages.__getitem__, reverse=True)[:3]
-        listed = ", ".join(f"`{name}` {stages[name]:.1f}" for name in slowest)
-        print_row(f"`{method}`", f"{1e3 * took:.1f}", f"{ratio:.2f}", listed)
+def eyes(scratch: Path, options: argparse.Namespace) -> None:
+    """Each method on a 400x300 eye, and its three slowest steps: medians of the same runs."""
+    print_header("Method", "ms", "Yardsticks", "Slowest steps, ms")
+    for method in options.methods:
+        timed(method, EYES[0].image)  # the first call loads the method
+        runs, ratios = [], []
+        for _ in range(1 if options.quick else PASSES):
+            latest = [timed(method, eye.image) for eye in EYES[:: FEW if options.quick else 1]]
+            ratios.append(median(whole for whole, _ in latest) / yardstick())
+            runs += latest
+        names = {name for _, steps in runs for name in steps}
+        medians = Counter({name: median(steps[name] for _, steps in runs) for name in names})
+        listed = ", ".join(f"`{name}` {1e3 * took:.1f}" for name, took in medians.most_common(3))
+        took = median(whole for whole, _ in runs)
+        print_row(f"`{method}`", f"{1e3 * took:.1f}", f"{median(ratios):.2f}", listed)
 
 
-def photographs(scratch: Path) -> None:
+def with_all_threads(method: str, pictures: list[Path]) -> list[float]:
+    """Time a method on each picture in a new process, whose libraries take every core they see."""
+    usual = {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
+    line = [sys.executable, "-c", TIME_EACH, method, *map(str, pictures)]
+    return [float(took) for took in subprocess.check_output(line, env=usual).split()]
+
+
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    """Keep every core busy with other processes, as the students on a class's hub do."""
+    spin = [sys.executable, "-c", "while True: pass"]
+    others = [subprocess.Popen(spin) for _ in range(BUSY * (os.cpu_count() or 1))]
+    try:
+        yield
+    finally:
+        for process in others:
+            process.kill()
+            process.wait()
+
+
+def load(scratch: Path, options: argparse.Namespace) -> None:
+    """Each method with the threads that a user has, on an idle machine and on a busy one."""
+    chosen = EYES[:: 3 * FEW if options.quick else FEW]
+    pictures = [save_jpeg(scratch / f"{eye.name}.jpg", eye.image) for eye in chosen]
+    print_header("Method", "Idle, ms", "Under load, ms", "Slowest under load, ms")
+    for method in options.methods:
+        idle = with_all_threads(method, pictures)
+        with busy_machine():
+            busy = with_all_threads(method, pictures)
+        figures = median(idle), median(busy), max(busy)
+        print_row(f"`{method}`", *(f"{1e3 * took:.0f}" for took in figures))
+
+
+def photographs(scratch: Path, options: argparse.Namespace) -> None:
     """Whole photographs: the function on an array, and the command on a JPEG file."""
-    faces = [portrait.image() for portrait in portraits.people("test")[-5:]]
+    faces = [
+        portrait.image() for portrait in portraits.people("test")[-1 if options.quick else -5 :]
+    ]
     print_header("Photograph", "Method", "Function, yardsticks", "Command, s", "Peak memory")
     for label, side in {"portrait": 1350, "12 MP": 3464, "48 MP": 6928}.items():
         images = [resize(face, side) for face in faces]
         path = save_jpeg(scratch / f"{side}.jpg", images[0])
-        for method in ("cnn", "hough", "zernike"):
+        for method in options.methods:
+            timed(method, EYES[0].image)
             took = median(seconds(lambda: segment(image, method).mask) for image in images)  # noqa: B023
             whole, peak = command("segment", path, "--out", scratch / method, "--method", method)
             print_row(label, f"`{method}`", f"{took / yardstick():.1f}", f"{whole:.2f}", peak)
 
 
-def commands(scratch: Path) -> None:
+def commands(scratch: Path, options: argparse.Namespace) -> None:
     """The other commands, start-up included."""
     for number in range(1000):
         write_whole(scratch / f"truth/{number}.png", encode_mask(EYES[number % 40].disc))
@@ -132,7 +192,7 @@ def commands(scratch: Path) -> None:
         print_row(label, f"{took:.2f}", peak)
 
 
-def batch(scratch: Path) -> None:
+def batch(scratch: Path, options: argparse.Namespace) -> None:
     """A batch the size of UBIRIS.v2, and a tenth of it to show that memory is flat."""
     for number in range(11_000):
         save_jpeg(scratch / f"all/{number % 10}/{number}.jpg", EYES[number % len(EYES)].image)
@@ -143,21 +203,23 @@ def batch(scratch: Path) -> None:
         print_row(count, str(jobs), f"{took:.1f}", peak)
 
 
-def course(scratch: Path) -> None:
+def course(scratch: Path, options: argparse.Namespace) -> None:
     """Sliders in a real browser, and the lessons."""
     print(flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name("sliders.py")], check=True)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (eyes, photographs, commands, batch, course)}
+    parts = {part.__name__: part for part in (eyes, load, photographs, commands, batch, course)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    chosen = parser.parse_args().parts or parts
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--quick", action="store_true")
+    options = parser.parse_args()
     print(f"One yardstick is {1e3 * yardstick():.1f} ms.")
-    for name in chosen:
+    for name in options.parts or parts:
         with TemporaryDirectory() as scratch:
-            parts[name](Path(scratch))
+            parts[name](Path(scratch), options)
 
 
 if __name__ == "__main__":
