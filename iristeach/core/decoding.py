@@ -5,7 +5,6 @@ keeps only the top 8 of 16 bits in colour, and is three times slower on JPEG, so
 """
 
 import io
-import mimetypes
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,9 +26,11 @@ MAX_PIXELS = 120_000_000
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "HEIF", "TIFF", "WEBP", "AVIF", "JPEG2000", "TGA")
 FOR_OPENCV = ("JPEG", "MPO", "JPEG2000", "PPM")
 CAMERA_RAW = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2")
-VIDEO_BRANDS = (b"isom", b"iso2", b"mp41", b"mp42", b"qt  ", b"M4V ", b"avc1", b"AVI ")
-TIFF_STARTS = (b"II*\0", b"MM\0*")
-TIFF_FLOAT, TIFF_PLANAR, TIFF_WHITE_IS_ZERO = 3, 2, 0
+TIFF_PLANAR, TIFF_WHITE_IS_ZERO = 2, 0
+NOT_READ = (
+    "not an image that iristeach reads, or its header is damaged. "
+    "From a video, a PDF or a floating-point colour TIFF, save the picture as PNG first"
+)
 
 pillow_heif.register_heif_opener(thumbnails=False)
 
@@ -46,7 +47,7 @@ def opened(data: bytes, name: str) -> Iterator[PIL.ImageFile.ImageFile]:
             with warnings.catch_warnings(action="ignore"):  # Pillow has a lower limit of its own
                 picture = PIL.Image.open(io.BytesIO(data), formats=FORMATS)
         except PIL.UnidentifiedImageError:
-            raise InputError(f"{name}: {_what_else(data, name)}") from None
+            raise InputError(f"{name}: {NOT_READ}") from None
         check_size(picture.size)
         if _is_misread(picture):
             raise InputError(f"{name}: a 16-bit TIFF that is planar or inverted; save it as PNG")
@@ -118,22 +119,3 @@ def _is_misread(picture: PIL.Image.Image) -> bool:
     planar = tags.get(Tag.PlanarConfiguration) == TIFF_PLANAR and len(picture.getbands()) > 1
     inverted = tags.get(Tag.PhotometricInterpretation) == TIFF_WHITE_IS_ZERO
     return 16 in tags.get(Tag.BitsPerSample, ()) and (planar or inverted)
-
-
-def _what_else(data: bytes, name: str) -> str:
-    """Say what a file is that Pillow does not take for a picture."""
-    kind = mimetypes.guess_type(PurePath(name).name)[0] or ""
-    if kind.startswith("video/") or data[8:12] in VIDEO_BRANDS:
-        return "a video, not a picture; save its frames as images first"
-    if data.startswith(b"%PDF"):
-        return "a PDF document, not a picture; export the picture from it"
-    if data.startswith(TIFF_STARTS) and _holds_floats(data):
-        return "a kind of floating-point TIFF that is not read; save it with 8 or 16 bits"
-    return "not an image in a format that iristeach reads, or its header is damaged"
-
-
-def _holds_floats(tiff: bytes) -> bool:
-    tags = PIL.Image.Exif()
-    with warnings.catch_warnings(action="ignore"):
-        tags.load(tiff)
-    return TIFF_FLOAT in np.ravel(tags.get(Tag.SampleFormat, 1))

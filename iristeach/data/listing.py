@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
 from pathlib import Path, PurePath
 
 from iristeach.core.errors import InputError
@@ -73,13 +72,7 @@ def natural(path: PurePath) -> tuple[list[str], str]:
 
 def common_folder(paths: Iterable[Path]) -> Path:
     """Return the deepest folder that holds all these files."""
-    return Path(*shared_start(path.parent.parts for path in paths))
-
-
-def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:
-    """Return the items that all the sequences begin with."""
-    places = zip(*sequences, strict=False)
-    return [items[0] for items in takewhile(lambda items: len(set(items)) == 1, places)]
+    return Path(*os.path.commonprefix([path.parent.parts for path in paths]))  # noqa: RUF071
 
 
 def folded(name: str) -> str:

@@ -9,7 +9,9 @@ from types import ModuleType
 
 from iristeach.core.files import file_digest
 
-NOT_USERS = Path(__file__).resolve().parents[1], Path(sysconfig.get_path("stdlib")).resolve()
+STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
+NOT_USERS = Path(__file__).resolve().parents[1], STANDARD, STANDARD.with_name("DLLs")
+"""iristeach, Python's own modules, and those of them that Windows keeps apart."""
 
 
 @cache
@@ -50,7 +52,7 @@ def source_digests(modules: Mapping[str, ModuleType], folders: Iterable[Path]) -
     """
     files = {Path(place) for module in modules.values() for place in _places(module)}
     for folder in folders:
-        files.update(folder.glob("*.py"))
+        files.update(folder.glob("*.py"), folder.glob("*/*.py"))
         for package in folder.glob("*/__init__.py"):
             files.update(package.parent.rglob("*.py"))
     return {str(file): file_digest(file) for file in sorted(files) if is_users(str(file))}

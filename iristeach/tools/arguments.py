@@ -30,15 +30,9 @@ def method_options(add: Add, jobs: bool = True) -> None:
     add("--method", metavar="METHOD", help=METHOD_HELP)
     add("--finder", choices=FINDERS, help="how eyes are found (default: the method's own way)")
     add("--model", metavar="FILE", type=path, help="from `iristeach train`")
-    add(
-        "--set",
-        metavar="NAME=VALUE",
-        dest="parameters",
-        type=setting,
-        action="append",
-        default=[],
-        help="change a threshold, as in --set tau=0.1",
-    )
+    repeated: dict[str, Any] = {"dest": "parameters", "action": "append", "default": []}
+    about = "change a threshold, as in --set tau=0.1"
+    add("--set", metavar="NAME=VALUE", type=setting, help=about, **repeated)
     if jobs:
         jobs_option(add)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 
 from iristeach.core.errors import InputError, check_choice
 from iristeach.core.files import digest, expanded, file_digest, read_whole, write_whole
@@ -226,9 +227,7 @@ def _alone_in(out: Path) -> Iterator[None]:
         out.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except filelock.Timeout:
-        raise InputError(
-            f"{out}: another batch is writing to this folder; wait for it, or choose another"
-        ) from None
+        raise InputError(f"{out}: another batch is writing to this folder; wait for it") from None
     except OSError as error:
         raise InputError(f"{out}: cannot be written ({error.strerror})") from None
     try:
@@ -241,12 +240,8 @@ def _alone_in(out: Path) -> Iterator[None]:
 
 
 def _size(size: Any) -> tuple[int, int] | None:
-    match size:
-        case None:
-            return None
-        case (rows, columns) if all(side in range(1, MAX_STRIP_SIDE + 1) for side in size):
-            return int(rows), int(columns)
-    raise InputError(
-        f"normalised must be rows and columns from 1 to {MAX_STRIP_SIDE}, such as (64, 512), "
-        f"not {size!r}"
-    )
+    if size is None:
+        return None
+    if np.shape(size) != (2,) or not all(side in range(1, MAX_STRIP_SIDE + 1) for side in size):
+        raise InputError(f"normalised is (rows, columns) from 1 to {MAX_STRIP_SIDE}, not {size!r}")
+    return int(size[0]), int(size[1])

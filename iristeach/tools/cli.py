@@ -18,10 +18,8 @@ from iristeach.tools.commands import segment
 
 PACKAGES = ("course", "tools", "tools.recognising")
 """Each has a module ``commands`` with a function ``add_commands``, and so has the `KIT`."""
-KIT, KIT_COMMANDS = (
-    "iristeach_lecturer",
-    ("assignments", "mark", "challenge", "questions", "slides"),
-)
+KIT = "iristeach_lecturer"
+KIT_COMMANDS = "assignments", "mark", "challenge", "questions", "slides"
 NO_KIT = (
     f"{', '.join(KIT_COMMANDS)} are in the lecturer's kit, which is not installed. "
     "In the checkout, run: pip install . ./lecturer"
@@ -32,8 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 if all went well, 1 if some files failed, 2 if refused."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments and arguments[0] in KIT_COMMANDS and not find_spec(KIT):
-        print(f"iristeach: {NO_KIT}", file=sys.stderr)
-        return 2
+        return _report([NO_KIT], 2)
     split = arguments.index("--") if arguments[:1] == ["lab"] and "--" in arguments else None
     options = vars(_parser().parse_args(arguments[:split]))
     if split:
@@ -44,17 +41,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     run = options.pop("run")
     try:
         with _as_a_command():
-            problems = run(**options) or []
+            return _report(run(**options) or [], 1)
     except (InputError, OSError) as error:
-        print(f"iristeach: {error}", file=sys.stderr)
-        return 2
+        return _report([error], 2)
     except KeyboardInterrupt:
-        hint = "; add --resume to go on from here" * (run is segment)
-        print(f"iristeach: interrupted{hint}", file=sys.stderr)
-        return 130
+        return _report(["interrupted" + "; add --resume to go on" * (run is segment)], 130)
+
+
+def _report(problems: Sequence[object], status: int) -> int:
+    """Print each problem, and return ``status`` if there is any."""
     for problem in problems:
         print(f"iristeach: {problem}", file=sys.stderr)
-    return 1 if problems else 0
+    return status if problems else 0
 
 
 @contextmanager
@@ -76,9 +74,8 @@ def _show_warning(message: Warning | str, *where: object, **more: object) -> Non
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="iristeach", description="Learn iris segmentation, and segment your own photographs."
-    )
+    about = "Learn iris segmentation, and segment your own photographs."
+    parser = argparse.ArgumentParser(prog="iristeach", description=about)
     parser.add_argument("--version", action="version", version=f"iristeach {__version__}")
     top = parser.add_subparsers(required=True, metavar="COMMAND")
 

@@ -1,6 +1,7 @@
 """A user's own method goes wherever a name goes, and `resume` notices when it changes."""
 
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from iristeach.core.files import write_whole
 from iristeach.core.images import encode_png, read_image
 from iristeach.data import synthetic
 from iristeach.data.masks import encode_mask
-from iristeach.methods import METHODS
+from iristeach.methods import METHODS, scripts
 from iristeach.tools.cli import main
 from iristeach.tools.fingerprint import fingerprint
 
@@ -124,6 +125,10 @@ WAYS_TO_IMPORT = {
     "by name": ("helpers.py", "from helpers import LEVEL\ndef f(im): return im[..., 0] < LEVEL"),
     "when called": ("helpers.py", "def f(im):\n import helpers as h\n return im[..., 0] < h.LEVEL"),
     "from a folder": ("lib/h.py", "from lib import h\ndef f(im): return im[..., 0] < h.LEVEL"),
+    "from a folder, when called": (
+        "lib/h.py",
+        "def f(im):\n from lib import h\n return im[..., 0] < h.LEVEL",
+    ),
     "in a step": (
         "helpers.py",
         "import iristeach\ndef step(im):\n from helpers import LEVEL\n return im[..., 0] < LEVEL\n"
@@ -163,6 +168,26 @@ def test_resume_notices_a_module_of_the_notebook_s(folder, tmp_path, monkeypatch
     sys.modules["levels"].LEVEL = 62
     assert fingerprint(eager) not in (before, "")
     del sys.modules["levels"]
+
+
+def test_resume_notices_a_file_that_a_script_loads(folder):
+    write_whole(
+        "m.py", b"import os\nLEVEL = os.stat('level.txt')[6]\nf = lambda im: im[..., 0] < LEVEL"
+    )
+    fingerprints = set()
+    for level in 60, 60, 61:
+        write_whole("level.txt", b"." * level)
+        scripts._SCRIPTS.clear()  # as in a new session
+        fingerprints.add(fingerprint(iristeach.method("m.py:f")))
+    assert len(fingerprints) == 2
+
+
+def test_workers_never_run_other_code_than_their_parent(folder):
+    write_whole("m.py", b"f = lambda im: im[..., 0] < 60")
+    sent = pickle.dumps(iristeach.method("m.py:f").steps["mask"])
+    write_whole("m.py", b"f = lambda im: im[..., 0] < 90")
+    with pytest.raises(InputError, match=r"m\.py: has changed since"):
+        pickle.loads(sent)
 
 
 def test_a_partial_in_a_file_keeps_its_value(folder):
