@@ -40,10 +40,8 @@ FIELDS = {"*": ".*", "{person}": "(?P<person>[^/]+?)", "{eye}": "(?P<eye>[^/]+?)
 WORD_ENDS = rf"(?!(?<=\d)\d|(?<={LETTER}){LETTER})"
 """Holds anywhere but inside a number or a word."""
 
-OFFERS = (
-    *("{person}/{eye}/*", "*/{person}/{eye}/*", "{person}/{eye}*", "*/{person}_{eye}_*"),
-    *("{person}_*_{eye}_*", "{person}/*_{eye}.*", "*/{person}_*", "{person}_*", "{person}/*"),
-)
+OFFERS = ["{person}/{eye}/*", "*/{person}/{eye}/*", "{person}/{eye}*", "*/{person}_{eye}_*"]
+OFFERS += ["{person}_*_{eye}_*", "*/{person}_*", "{person}/*"]
 """Common layouts. Those that fit are shown to the user, and none is ever chosen for them."""
 
 

@@ -129,9 +129,10 @@ def photographs_among(paths: Iterable[Path]) -> list[Path]:
 
 def _checked(coding: Coding, paths: list[Path], option: str) -> Coding:
     """Return a stated coding, unless it marks no iris in any file."""
-    if coding in CODINGS:
+    if coding in ("black", "white", "alpha"):
         return coding
-    irises = [mark for label, mark in _marks(coding) if label == Label.IRIS]
+    marks = _marks(f"{Label.IRIS:d}" if coding == "labels" else coding)
+    irises = [mark for label, mark in marks if label == Label.IRIS]
     if not any(_where(drawing, mark).any() for _, drawing in _readable(paths) for mark in irises):
         held = _contents(_read(paths[0]))
         raise InputError(

@@ -1,8 +1,9 @@
 """The two regions that a mask can hold: the usable iris, or the whole visible disc."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
-from scipy import ndimage
 
 from iristeach.data.sample import Label
 
@@ -16,9 +17,9 @@ MIDDLE = 0.25
 def visible_disc(labels: np.ndarray) -> np.ndarray:
     """Return each iris with its pupil and reflections filled in. A whole disc stays as it is."""
     iris = labels == Label.IRIS
-    if labels.max() > Label.IRIS or _wide_gaps(iris).size:
-        return _hull(iris | (labels == Label.PUPIL))  # a lid may open the pupil to the outside
-    return ndimage.binary_fill_holes(iris)
+    # A lid may open the pupil to the outside, and only the hull closes it again.
+    cut_into = labels.max() > Label.IRIS or _wide_gaps(iris).size > 0
+    return _filled(iris | (labels == Label.PUPIL), convex=cut_into)
 
 
 def shows_pupil(labels: np.ndarray) -> bool:
@@ -31,18 +32,19 @@ def _wide_gaps(iris: np.ndarray) -> np.ndarray:
     """Return how far from the centre, in radii, each place is where a pupil fits into a gap."""
     outlines = _outlines(iris) or [np.zeros((1, 2), np.int32)]
     (x, y), radius = cv2.minEnclosingCircle(max(outlines, key=cv2.contourArea))
-    depth = cv2.distanceTransform((_hull(iris) & ~iris).view(np.uint8), cv2.DIST_L2, 5)
+    gaps = _filled(iris, convex=True) & ~iris
+    depth = cv2.distanceTransform(gaps.view(np.uint8), cv2.DIST_L2, 5)
     rows, columns = np.nonzero(depth > max(SMALLEST_PUPIL * radius, 1))
     return np.hypot(columns - x, rows - y) / radius
 
 
-def _hull(region: np.ndarray) -> np.ndarray:
+def _filled(region: np.ndarray, convex: bool) -> np.ndarray:
+    """Fill in the outline of each part of a region, or its convex hull."""
     inside = region.astype(np.uint8)
     for outline in _outlines(region):
-        cv2.fillConvexPoly(inside, cv2.convexHull(outline), 1)
+        cv2.fillPoly(inside, [cv2.convexHull(outline) if convex else outline], 1)
     return inside > 0
 
 
-def _outlines(region: np.ndarray) -> list[np.ndarray]:
-    mode = cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    return list(cv2.findContours(region.astype(np.uint8), *mode)[0])
+def _outlines(region: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

@@ -35,13 +35,8 @@ def add_commands(top: Commands) -> None:
     add("paths", metavar="PATH", type=path, nargs="+", help="image files, or folders of them")
     add("--out", metavar="DIR", type=path, required=True, help="for the masks and results.csv")
     add("--overlays", "--overlay", action="store_true", help="also draw each result on its image")
-    add(
-        "--normalised",
-        "--normalized",
-        metavar="ROWSxCOLUMNS",
-        type=_size,
-        help="also write each iris unrolled, and its mask, as in --normalised 64x512",
-    )
+    about = "also write each iris unrolled, and its mask, as in --normalised 64x512"
+    add("--normalised", "--normalized", metavar="ROWSxCOLUMNS", type=_size, help=about)
     add("--resume", action="store_true", help="pass over images that are already done")
     add("--region", choices=REGIONS, default="iris", help=REGION)
     method_options(add)
@@ -58,15 +53,8 @@ def add_commands(top: Commands) -> None:
     add("--method", "--methods", metavar="METHOD", help=METHOD_HELP, **several)
     add("--finder", choices=FINDERS, help="how eyes are found", **several)
     add("--model", metavar="FILE", type=path, help="compared with the shipped one", **several)
-    add(
-        "--set",
-        metavar="NAME=VALUES",
-        dest="parameters",
-        type=_sweep,
-        action="append",
-        default=[],
-        help="change or sweep a threshold, as in --set tau=0.02,0.06,0.1",
-    )
+    about = "change or sweep a threshold, as in --set tau=0.02,0.06,0.1"
+    add("--set", metavar="NAME=VALUES", dest="parameters", type=_sweep, action="append", help=about)
     jobs_option(add)
 
     add = command(top, "train", train)
@@ -105,24 +93,24 @@ def segment(paths: list[Path], out: Path, **options: Any) -> list[str]:
     return batch.problems
 
 
-def evaluate(data: str | None, truth: Path | None, out: Path | None, **options: Any) -> list[str]:
+def evaluate(out: Path | None, **options: Any) -> list[str]:
     """Score a method, or a folder of masks, with the NICE.I measures."""
     from iristeach.tools.evaluation import Evaluation, evaluate
 
-    source = _source(data, truth, out, Evaluation.FILES, options)
+    source = _source(options, out, Evaluation.FILES)
     return _report(evaluate(source, progress=True, **given(**options)), out)
 
 
-def compare(data: str | None, truth: Path | None, out: Path | None, **options: Any) -> list[str]:
+def compare(out: Path | None, **options: Any) -> list[str]:
     """Score several methods, or values of a threshold, on the same eyes.
 
     Each is compared with the first, eye by eye.
     """
     from iristeach.tools.comparison import Comparison, compare
 
-    source = _source(data, truth, out, Comparison.FILES, options)
+    source = _source(options, out, Comparison.FILES)
     names, swept = options.pop("method") or [DEFAULT_METHOD], dict[str, Any]()
-    for name, values in options.pop("parameters"):
+    for name, values in options.pop("parameters") or []:
         swept.setdefault(name, []).extend(values)
     for name in swept.keys() & {*options, "data", "methods", "progress"}:
         method(names[0]).parameters.replace(**{name: 0})  # says which thresholds there are
@@ -162,12 +150,11 @@ def _scoring_options(add: Add, out: str) -> None:
     add("--region", choices=REGIONS, help=f"{REGION} (default: whichever the truth holds)")
 
 
-def _source(
-    data: str | None, truth: Path | None, out: Path | None, files: Any, options: Any
-) -> Any:
-    """Return the labelled data, once sure that these ``files`` can be written to ``out``."""
+def _source(options: dict[str, Any], out: Path | None, files: tuple[str, ...]) -> Any:
+    """Take the data out of the options, once sure that ``files`` can be written to ``out``."""
     from iristeach.tools.outputs import check_free
 
+    data, truth = options.pop("data"), options.pop("truth")
     read = truth, options["images"], options.get("masks")
     if (data is None) == (truth is None):
         raise InputError(f"give either DATA ({DATA}) or --truth")

@@ -184,8 +184,11 @@ def _score_eye(
     maskers: Mapping[str, Masker], region: str, stated: bool, run: bool, eye: Labelled
 ) -> Case | str:
     """Return a case, or why the eye could not be read. This is what a worker does."""
+    if run and isinstance(eye, LabelledFile) and not eye.photograph:
+        return f"{eye.truth}: has no photograph"
     try:
-        sample = _read(eye, region, run) if isinstance(eye, LabelledFile) else eye
+        # The usable iris is the truth just as it was drawn.
+        sample = eye if isinstance(eye, Sample) else replace(eye, exact=region == "iris").read()
         image = as_rgb(sample.image)
     except InputError as error:
         return str(error)
@@ -210,15 +213,3 @@ def _score_eye(
         counts = map(np.count_nonzero, (seen, unseen))
         attempts[name] = Attempt(shrunk(mask), score(mask, truth), seconds, failure, *counts)
     return Case(eye.name, sample.person, image, shrunk(truth), attempts)
-
-
-def _read(eye: LabelledFile, region: str, needs_photograph: bool) -> Sample:
-    if needs_photograph and not eye.photograph:
-        raise InputError(f"{eye.truth}: has no photograph")
-    eye = replace(eye, exact=region == "iris")  # the usable iris is the truth as it was drawn
-    try:
-        return eye.read()
-    except InputError:
-        if needs_photograph:
-            raise
-        return replace(eye, photograph=None).read()  # it would only have been a background

@@ -74,6 +74,14 @@ def test_names_that_say_something_more_are_not_read(paths):
     assert set(irises(paths).split()) == {"-"}
 
 
+def test_the_first_advice_for_our_own_portraits_is_right():
+    names = ["neutral_front/001_03.jpg", "smiling_front/001_08.jpg", "neutral_front/002_03.jpg"]
+    names.append("neutral_front/003_03.jpg")
+    assert (
+        '"*/{person}_*" if it shows person 001' in how_read(names, identify(names)).split("\n")[1]
+    )
+
+
 def test_a_stated_layout_is_checked():
     assert irises("s1/07_0_a s2/07_1_b cover", "*\\{person}_{eye}_*") == "07/0 07/1 -"
     assert irises("img012_a img112_a", "*{person}_*") == "012 112"

@@ -330,7 +330,7 @@ def test_options_are_checked(folder, eyes):
     save(folder / "masks", eyes, lambda eye: eye.iris)
     assert evaluate(folder, truth_iris="White").scores == evaluate(folder).scores
     wrong = {"region": "disk", "truth_iris": "wite", "mask_iris": "iris:1", "split": "all"}
-    for option, value in [*wrong.items(), ("truth_iris", "7")]:
+    for option, value in [*wrong.items(), ("truth_iris", "7"), ("truth_iris", "labels")]:
         with pytest.raises(InputError, match=value):
             evaluate(folder, folder / "masks", **{option: value})
 
@@ -381,7 +381,7 @@ def test_a_failure_is_printed_with_its_cause(folder, eyes):
     )
     assert "02.bmp: the file is empty; not scored" in str(outcome)
     assert [scores.iou > 0 for scores in outcome.scores.values()] == [True, False, True]
-    assert evaluate(folder, folder / "truth").scores.keys() == eyes.keys()
+    assert "02.bmp: the file is empty" in evaluate(folder, folder / "truth").problems[0]
     with pytest.raises(InputError, match=r"failed on every eye.*ZeroDivisionError"):
         evaluate(folder, method=lambda image: 1 / 0)
 
