@@ -13,15 +13,16 @@ import sys
 import venv
 from pathlib import Path
 
-OLDEST = (3, 11)
+OLDEST, NEWEST = (3, 11), (3, 14)
+"""The Pythons for which every dependency has wheels."""
 
 
 def require_python() -> None:  # If you see this line, you ran Python 2: use python3 run.py
-    """Stop before an old Python has made anything. Old Pythons must be able to read this file."""
-    if sys.version_info < OLDEST:
+    """Stop before another Python has made anything. Old Pythons must be able to read this file."""
+    if not OLDEST <= sys.version_info[:2] <= NEWEST:
         sys.exit(
-            f"iristeach needs Python {OLDEST[0]}.{OLDEST[1]} or later, and this is "
-            f"{sys.version.split()[0]}. Get a newer one from https://www.python.org/downloads/"
+            f"iristeach needs Python 3.{OLDEST[1]} to 3.{NEWEST[1]}, and this is "
+            f"{sys.version.split()[0]}. Get one from https://www.python.org/downloads/"
         )
 
 
@@ -37,7 +38,7 @@ EXTRAS = {"test": "[test]-kit", **dict.fromkeys(KIT_COMMANDS, "-kit")}
 def python_in_venv() -> str:
     """Return the ``sys.version`` of .venv, or "" if it is missing, too old, broken or half made."""
     probe = (
-        f"import sys, pip.__main__; assert sys.version_info >= {OLDEST}; "
+        f"import sys, pip.__main__; assert {OLDEST} <= sys.version_info[:2] <= {NEWEST}; "
         "assert sys.prefix != sys.base_prefix; print(sys.version, end='')"
     )
     try:

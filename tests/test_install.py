@@ -37,12 +37,13 @@ def run(tmp_path, monkeypatch):
     return run
 
 
-def test_an_old_python_is_told_so_and_makes_nothing(run, monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 9, 18))
-    with pytest.raises(SystemExit, match=r"needs Python 3\.11 or later"):
+@pytest.mark.parametrize("version", [(3, 9, 18), (3, 15, 0)])
+def test_a_python_out_of_bounds_is_told_so_and_makes_nothing(run, monkeypatch, version):
+    monkeypatch.setattr(sys, "version_info", version)
+    with pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.14"):
         run.main(["lab"])
     assert not run.VENV.exists()
-    assert PROJECT["requires-python"] == ">={}.{}".format(*run.OLDEST)
+    assert PROJECT["requires-python"] == f">=3.{run.OLDEST[1]},<3.{run.NEWEST[1] + 1}"
 
 
 def test_each_extra_is_installed_once(run):

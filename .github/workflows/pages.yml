@@ -29,7 +29,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: .portraits
-          key: portraits-${{ hashFiles('iristeach/data/portraits.csv', 'iristeach/data/closeups.py') }}
+          key: portraits-${{ hashFiles('iristeach/data/*.csv', 'iristeach/data/closeups.py') }}
       - run: pip install --editable ".[site]"
       # A failed download stops here, so the site never falls back on synthetic eyes.
       - run: iristeach data .portraits

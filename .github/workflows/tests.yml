@@ -20,7 +20,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.x"]
+        python: ["3.11", "3.14"]
         include:
           - { os: windows-11-arm, python: "3.13" }
           - { os: ubuntu-24.04-arm, python: "3.13" }
@@ -33,7 +33,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: .portraits
-          key: portraits-${{ hashFiles('iristeach/data/portraits.csv', 'iristeach/data/closeups.py') }}
+          key: portraits-${{ hashFiles('iristeach/data/*.csv', 'iristeach/data/closeups.py') }}
       - run: python run.py data .portraits
       - run: python run.py test
 
