@@ -13,12 +13,12 @@ from accuracy import print_header, print_row
 
 from iristeach import Status, segment
 from iristeach.cnn import CNN
-from iristeach.core.files import find_images
 from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle
 from iristeach.core.images import read_image
 from iristeach.core.metrics import score
 from iristeach.data import Label, closeups, portraits, synthetic
+from iristeach.data.listing import find_images
 
 NIR_PEOPLE = {"dev": (3, 5, 8, 40), "test": (4, 7, 13, 37)}
 NIR_FRAMES = 30

@@ -14,11 +14,13 @@ import numpy as np
 
 from iristeach.cnn import CNN, finding, labelling
 from iristeach.core import drawing
-from iristeach.core.files import find_images, write_csv, write_whole
+from iristeach.core.files import write_whole
 from iristeach.core.flow import Flow
 from iristeach.core.geometry import Box, Ellipse, Pose, Sighting
 from iristeach.core.images import encode_png, read_image
 from iristeach.data import portraits
+from iristeach.data.listing import find_images
+from iristeach.tools.table import csv_bytes
 
 ACROSS, DOWN = np.arange(6, 11, 0.8), (-0.7, 0.1, 0.9)
 """Where the far eye may be, in iris radii from the near one."""
@@ -53,7 +55,7 @@ def main() -> None:
             drawing.circle(image, limbus, drawing.GREEN)
         if found:
             tiles.append((image[Box.around(*found[1][:2], 90, 70, image.shape).slices], path.stem))
-    write_csv(args.out, ["photo", *Ellipse._fields], rows)
+    write_whole(args.out, csv_bytes(["photo", *Ellipse._fields], rows))
     write_whole(args.out.with_suffix(".png"), encode_png(drawing.sheet(tiles, 12, 150)))
 
 

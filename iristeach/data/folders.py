@@ -11,9 +11,10 @@ import numpy as np
 
 from iristeach.core import decoding
 from iristeach.core.errors import InputError
-from iristeach.core.files import find_files, is_image, natural, no_images, read_whole
+from iristeach.core.files import read_whole
 from iristeach.core.images import read_image
 from iristeach.data.layout import how_read, identify
+from iristeach.data.listing import find_files, is_image, natural, no_images
 from iristeach.data.masks import Coding, folder_coding, photographs_among, read_labels
 from iristeach.data.pairing import pair_files
 from iristeach.data.sample import Label, Sample

@@ -12,7 +12,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import common_folder, file_digest
+from iristeach.core.files import file_digest
+from iristeach.data.listing import common_folder
 
 SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
 """Words for the two eyes. Eye doctors write OS and OD."""

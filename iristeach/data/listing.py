@@ -16,7 +16,6 @@ IMAGE_SUFFIX = re.compile(
 LITTER = ("__macosx", "desktop.ini", "thumbs.db")
 """What operating systems leave in a folder, besides files whose names start with a dot."""
 
-OUTLINES = (".json", ".xml")
 NO_OUTLINES = "Outlines from LabelMe or a like tool are not read: export them as PNG masks"
 
 
@@ -54,7 +53,7 @@ def no_images(folder: Path, others: Sequence[Path]) -> InputError:
     message = f"{folder}: no image files in this folder"
     if others:
         message += f", only {by_kind(others)}"
-    outlines = any(path.suffix.lower() in OUTLINES for path in others)
+    outlines = any(path.suffix.lower() in (".json", ".xml") for path in others)
     return InputError(message + f". {NO_OUTLINES}" * outlines)
 
 

@@ -11,8 +11,9 @@ import PIL.ImageColor
 
 from iristeach.core import decoding
 from iristeach.core.errors import InputError
-from iristeach.core.files import NO_OUTLINES, read_whole
+from iristeach.core.files import read_whole
 from iristeach.core.images import encode_png
+from iristeach.data.listing import NO_OUTLINES
 from iristeach.data.sample import Label
 
 Coding = str

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import folded
+from iristeach.data.listing import folded
 
 Keys = dict[Path, tuple[str, ...]]
 """The folders and then the name of each file, without extension or letter case."""

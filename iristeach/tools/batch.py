@@ -15,13 +15,14 @@ import numpy as np
 from iristeach.core.errors import InputError, check_choice
 from iristeach.core.files import digest, expanded, file_digest, read_whole, write_whole
 from iristeach.core.images import read_image
+from iristeach.data.folders import JOURNAL
 from iristeach.data.listing import folded
 from iristeach.methods import DEFAULT_METHOD, REGIONS, MethodLike
 from iristeach.pipeline import prepare
 from iristeach.tools import workers
 from iristeach.tools.fingerprint import fingerprint
 from iristeach.tools.inputs import Paths, assign_stems, gather, same_name
-from iristeach.tools.journal import NAME, Entry, Journal
+from iristeach.tools.journal import Entry, Journal
 from iristeach.tools.outputs import TABLE, in_the_way, is_free, write_report
 from iristeach.tools.products import COLUMNS, OVERLAYS, Order, Product, Row, make
 from iristeach.tools.table import csv_bytes, set_aside
@@ -195,7 +196,7 @@ class _Run:
                 (self.out / name).unlink()
         rows = [{"file": str(order.source), "mask": mask} | self.shared | r for r in product.rows]
         entry |= {"source": self.journal.key(order.source), "stem": order.stem, "rows": rows}
-        self.journal.add(Entry(**entry, files=new, digests=sorted({*new.values(), *known})))
+        self.journal.add(entry | {"files": new, "digests": sorted({*new.values(), *known})})
         for name, data in product.files.items():
             write_whole(self.out / name, data)
 
@@ -233,7 +234,7 @@ def _alone_in(out: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        if not (out / NAME).exists():  # the batch was refused, and leaves no trace
+        if not (out / JOURNAL).exists():  # the batch was refused, and leaves no trace
             with suppress(OSError):
                 (out / LOCK).unlink()
         lock.release()

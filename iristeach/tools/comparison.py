@@ -15,7 +15,6 @@ import numpy as np
 
 from iristeach.core import drawing
 from iristeach.core.errors import InputError, check_choice
-from iristeach.core.files import csv_bytes
 from iristeach.core.images import encode_png
 from iristeach.core.method import Method, no_model
 from iristeach.core.metrics import Scores
@@ -25,6 +24,7 @@ from iristeach.methods import MethodLike
 from iristeach.pipeline import prepare
 from iristeach.tools.intervals import paired_difference
 from iristeach.tools.scoring import TITLES, Case, Estimate, Scored, run_method, with_legend
+from iristeach.tools.table import csv_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ import numpy as np
 
 from iristeach.core import drawing
 from iristeach.core.errors import InputError
-from iristeach.core.files import csv_bytes, expanded
+from iristeach.core.files import expanded
 from iristeach.core.images import encode_png
 from iristeach.core.metrics import Scores
 from iristeach.data.folders import Folder, share_with_pupil
@@ -16,6 +16,7 @@ from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare
 from iristeach.tools.scoring import TITLES, Case, Scored, run_method, with_legend
 from iristeach.tools.stored import stored_masks
+from iristeach.tools.table import csv_bytes
 
 
 class Evaluation(Scored):

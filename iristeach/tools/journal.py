@@ -11,8 +11,8 @@ from typing import Any, TypedDict, cast
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
+from iristeach.data.folders import JOURNAL
 
-NAME = ".iristeach.jsonl"
 HEADERS = '{"format": 1}', '{"format": 2}'
 
 
@@ -33,7 +33,7 @@ class Journal:
     """A file with a line of JSON for each result. The last line for a stem holds."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder.resolve(), folder / NAME
+        self.folder, self.path = folder.resolve(), folder / JOURNAL
         self._lines: dict[str, str] = {}  # left as text, which is far smaller
         self._places: dict[Path, Path] = {}
         if not self.path.is_file():

@@ -13,14 +13,10 @@ from typing import NamedTuple
 from iristeach.core import files
 from iristeach.core.errors import InputError
 from iristeach.data import listing
+from iristeach.data.folders import REPORTS, TRUTH_FOLDERS
 from iristeach.tools.journal import Journal
 
 TABLE = "results.csv"
-RECORD = ".iristeach-reports.json"
-"""Holds the digest of each file that `write_report` has written in its folder."""
-
-TRUTH_FOLDERS = ("labels", "truth", "masks")
-"""The first that a labelled folder has holds its truth. ``masks`` may also be a method's."""
 TRUTH_ENDING = re.compile(r"[ _.-](gt|labels?|mask|seg|truth)$", re.IGNORECASE)
 
 
@@ -43,7 +39,8 @@ def photographs_in(folder: str | PathLike[str]) -> Found:
     """
     folder = files.expanded(folder)
     found = sorted(listing.find_files(folder), key=listing.natural)
-    folders = folders_of(found, folder)
+    parents = {path.parent.relative_to(folder) for path in found}
+    folders = {folder / up for parent in parents for up in (parent, *parent.parents)}
     ours = written_in(folders)
     holds_images = {inner.parent for inner in folders if inner.name.lower() == "images"}
     truth = [f for f in folders if f.name.lower() in TRUTH_FOLDERS and f.parent in holds_images]
@@ -72,32 +69,15 @@ def _named_as_truth(pictures: list[Path]) -> set[Path]:
     }
 
 
-def folders_of(paths: Iterable[Path], top: Path) -> set[Path]:
-    """Return ``top`` and every folder between it and these files."""
-    parents = {path.parent for path in paths}
-    return {top, *parents, *(top / up for p in parents for up in p.relative_to(top).parents)}
-
-
 def written_in(folders: Iterable[Path]) -> set[Path]:
     """Return the files that batches and reports have recorded in these folders."""
     ours = set()
     for folder in folders:
         journal = Journal(folder)
         names = [name for entry in journal for name in entry["files"]]
-        ours |= {folder / name for name in [*names, *[TABLE] * journal.path.exists()]}
-        ours |= {folder / name for name in _record(folder)}
+        names += [TABLE] * journal.path.exists()
+        ours |= {folder / name for name in [*names, *_record(folder)]}
     return ours
-
-
-def masks_in(folders: Iterable[Path]) -> set[Path]:
-    """Return the masks that batches have recorded in these folders."""
-    return {folder / f"{entry['stem']}.png" for folder in folders for entry in Journal(folder)}
-
-
-def is_a_batch(folder: Path) -> bool:
-    """Say whether a batch has written masks in this folder, and nobody has corrected any."""
-    masks = {folder / f"{entry['stem']}.png": entry["digests"] for entry in Journal(folder)}
-    return bool(masks) and all(files.file_digest(path) in ("", *masks[path]) for path in masks)
 
 
 def check_free(folder: str | PathLike[str], names: Iterable[str]) -> None:
@@ -124,13 +104,8 @@ def write_report(
     check_free(folder, contents)
     for name, data in contents.items():
         files.write_whole(folder / name, data)
-        adopt(folder, [name])
-
-
-def adopt(folder: Path, names: Iterable[str]) -> None:
-    """Record files, as they now are, as iristeach's own."""
-    record = _record(folder) | {name: files.file_digest(folder / name) for name in names}
-    files.write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
+        record = _record(folder) | {name: files.file_digest(folder / name)}
+        files.write_whole(folder / REPORTS, json.dumps(record, indent=1).encode())
 
 
 def in_the_way(path: Path) -> InputError:
@@ -142,8 +117,11 @@ def in_the_way(path: Path) -> InputError:
 
 
 def _record(folder: Path) -> dict[str, str]:
-    """Read a folder's `RECORD`. Without a sound one, no file there counts as ours."""
+    """Read the digest of each file that `write_report` left in a folder.
+
+    Without a sound one, no file there counts as ours.
+    """
     try:
-        return dict(json.loads((folder / RECORD).read_bytes()))
+        return dict(json.loads((folder / REPORTS).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}

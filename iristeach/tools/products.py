@@ -10,14 +10,14 @@ from iristeach.core.images import decode_image, encode_png, is_mask, resize
 from iristeach.core.method import Method
 from iristeach.core.quality import Quality
 from iristeach.core.result import Eye, Result
+from iristeach.data.folders import EXTRAS
 from iristeach.data.masks import encode_mask
 from iristeach.pipeline import segment
 from iristeach.tools.workers import cause
 
 Row = dict[str, object]
 
-OVERLAYS, STRIPS, STRIP_MASKS = "overlays", "normalised", "normalised-masks"
-"""The folders that a batch keeps for what is not a mask."""
+OVERLAYS, STRIPS, STRIP_MASKS = EXTRAS
 OVERLAY_SIDE = 1600
 CIRCLES = [f"{circle}_{part}" for circle in ("limbus", "pupil") for part in "xyr"]
 COLUMNS = ["file", "mask", "method", "region", "status", "eye", *CIRCLES, *Quality._fields, "error"]

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import common_folder, file_digest
+from iristeach.core.files import file_digest
 from iristeach.data.folders import LabelledFile, fitted, pictures_in
+from iristeach.data.listing import common_folder
 from iristeach.data.masks import Coding, folder_coding, read_labels
 from iristeach.data.pairing import pair_files
 from iristeach.data.sample import Label, Sample

@@ -78,7 +78,7 @@ def cause(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())} ({place})"
 
 
-class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+class Packer(cloudpickle.Pickler):
     """Pickles a notebook's functions with their code, even those under `functools.cache`."""
 
     def reducer_override(self, thing: Any) -> Any:

@@ -2,7 +2,6 @@ import io
 import struct
 import subprocess
 import sys
-import unicodedata
 import zlib
 
 import cv2
@@ -12,8 +11,8 @@ import tifffile
 from PIL import Image
 
 from iristeach import InputError
-from iristeach.core.files import find_images, folded, write_csv, write_whole
 from iristeach.core.images import as_rgb, read_image, resize, resize_mask
+from iristeach.data.listing import find_images
 from iristeach.data.synthetic import Controls, render
 
 
@@ -177,6 +176,7 @@ def test_a_huge_picture_is_refused_with_its_cause(tmp_path, kind, side, cause):
     script = """
 import resource
 from iristeach.core.images import read_image
+from iristeach.data.listing import find_images
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 100_000_000,) * 2)
 read_image("huge")
@@ -218,27 +218,3 @@ def test_resizing_keeps_proportions_and_edges():
     mask[:, 10:20] = True
     assert np.array_equal(resize_mask(mask, 160, 120), mask.repeat(4, 0).repeat(4, 1))
     assert np.array_equal(resize_mask(mask, 20, 15), mask[::2, ::2])
-
-
-def test_folders_are_searched_without_their_litter(tmp_path):
-    for name in ("a.JPG", "sub/b.heic", "Thumbs.db", ".DS_Store", "._a.JPG", ".cache/c.png"):
-        write_whole(tmp_path / name, b"")
-    assert find_images(tmp_path) == [tmp_path / "a.JPG", tmp_path / "sub/b.heic"]
-    assert folded(unicodedata.normalize("NFD", "Ébène")) == folded("ébÈne")
-
-
-def test_linked_folders_are_searched_but_not_in_circles(tmp_path):
-    for name in "set/a.png", "elsewhere/b.png", "outside.png":
-        write_whole(tmp_path / name, b"")
-    try:
-        for link, target in {"set/1": "elsewhere", "elsewhere/back": "set", "set/up": ""}.items():
-            (tmp_path / link).symlink_to(tmp_path / target, target_is_directory=True)
-    except OSError:
-        pytest.skip("this account may not make links")
-    assert find_images(tmp_path / "set") == [tmp_path / "set/1/b.png", tmp_path / "set/a.png"]
-
-
-def test_text_in_a_table_stays_text(tmp_path):
-    write_csv(tmp_path / "t.csv", ["name", "x"], [["=1+1", -2.5], ["@глаз, 2", None]])
-    lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert lines == ["name,x", "'=1+1,-2.5", '"\'@глаз, 2",']

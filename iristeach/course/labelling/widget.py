@@ -18,11 +18,12 @@ import numpy as np
 from ipywidgets import Box
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import expanded, folded
+from iristeach.core.files import expanded
 from iristeach.core.images import decode_image, encode_png, read_image, resize
 from iristeach.course import frontend, page, plots
 from iristeach.course.labelling.drawing import Drawing, labels_of, proposal, rough_eye
 from iristeach.course.labelling.store import Place, digest
+from iristeach.data.listing import folded
 from iristeach.data.sample import Label, Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment

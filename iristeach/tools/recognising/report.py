@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
-from iristeach.core.files import csv_bytes
 from iristeach.recognition.matching import THRESHOLD
 from iristeach.recognition.rates import DECIMALS
 from iristeach.tools.outputs import write_report
+from iristeach.tools.table import csv_bytes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
