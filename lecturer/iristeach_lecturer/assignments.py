@@ -1,4 +1,4 @@
-"""Three graded assignments, written out as an nbgrader course.
+"""Four graded assignments, written out as an nbgrader course.
 
 Each is a Markdown template. It draws its own numbers with ``choose`` and ``new_seed``, and its
 code cells are fenced as ``python given NAME``, ``python answer NAME`` or ``python test NAME
@@ -16,9 +16,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
+from iristeach_lecturer.notebooks import source_notebooks
 from iristeach_lecturer.templating import fill
 
-ASSIGNMENTS = ("1_measures", "2_outlines", "3_pixels")
+ASSIGNMENTS = ("1_measures", "2_outlines", "3_pixels", "4_recognition")
 CODE = re.compile(r"^```python (given|answer|test) (\w+) ?(\d*)\n(.*?)\n```$", re.M | re.S)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SECONDS = 60
@@ -27,6 +28,7 @@ SCOPE = (
     "from iristeach.teaching.scope import run_tests as _run_tests\n\n\n@_run_tests\ndef _tests():\n"
 )
 CONFIG = "nbgrader_config.py"
+NOTED_SEED = re.compile(rb"--seed (\d+)")
 
 
 def write_assignments(folder: Path, seed: int | None = None) -> None:
@@ -42,9 +44,32 @@ def write_assignments(folder: Path, seed: int | None = None) -> None:
         texts[folder / "source" / name / f"{name}.ipynb"] = nbformat.writes(assignment(name, seed))
     for path, text in texts.items():
         if path.exists() and path.read_bytes() != text.encode():
-            raise InputError(f"{path}: already exists. Nothing was written; choose another folder")
+            raise InputError(
+                f"{path}: already exists. Nothing was written; choose another folder, or put one "
+                f"more assignment into this course, as with --add {ASSIGNMENTS[-1]}"
+            )
     for path, text in texts.items():
         write_whole(path, text.encode())
+
+
+def add_assignment(folder: Path, name: str, seed: int | None = None) -> Path:
+    """Write one more of the `ASSIGNMENTS` into a course of any release, and change nothing else.
+
+    By default it takes the seed that is noted in the course's ``nbgrader_config.py``.
+    """
+    if name not in ASSIGNMENTS:
+        raise InputError(f"no assignment {name!r}; choose from {', '.join(ASSIGNMENTS)}")
+    source_notebooks(folder)  # refuses a folder that is no course
+    path = folder / "source" / name / f"{name}.ipynb"
+    if any(path.parent.glob("*.ipynb")):
+        raise InputError(f"{path.parent}: already exists. Nothing was written")
+    if seed is None:
+        noted = (folder / CONFIG).is_file() and NOTED_SEED.search((folder / CONFIG).read_bytes())
+        if not noted:
+            raise InputError(f"{folder / CONFIG}: notes no seed. Give a long, secret one as --seed")
+        seed = int(noted[1])
+    write_whole(path, nbformat.writes(assignment(name, seed)).encode())
+    return path
 
 
 def assignment(name: str, seed: int) -> nbformat.NotebookNode:

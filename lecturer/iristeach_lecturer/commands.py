@@ -16,6 +16,7 @@ def add_commands(top: Commands) -> None:
     add = command(top, "assignments", assignments)
     add("folder", metavar="DIR", type=path)
     add("--seed", metavar="N", type=natural, help="sets the tasks (default: a secret random one)")
+    add("--add", metavar="ASSIGNMENT", help="put one more, such as 4_recognition, into a course")
     add("--upgrade", action="store_true", help="bring a course or notebook of 0.1.0 up to date")
 
     add = command(top, "mark", mark)
@@ -56,14 +57,22 @@ def _export_options(add: Add) -> None:
     add("--depth", metavar="N", type=natural, help=about)
 
 
-def assignments(folder: Path, seed: int | None, upgrade: bool) -> None:
-    """Write an nbgrader course with three graded assignments."""
-    from iristeach_lecturer.assignments import CONFIG, write_assignments
+def assignments(folder: Path, seed: int | None, add: str | None, upgrade: bool) -> None:
+    """Write an nbgrader course with four graded assignments."""
+    from iristeach_lecturer.assignments import CONFIG, add_assignment, write_assignments
 
     if upgrade:
-        if seed is not None:
-            raise InputError("--upgrade keeps the tasks as they are, so it takes no --seed")
+        if seed is not None or add:
+            raise InputError(
+                "--upgrade keeps the tasks as they are, so it takes no --seed or --add"
+            )
         _upgrade(folder)
+        return
+    if add:
+        print(
+            f"Wrote {add_assignment(folder, add, seed)}.\nFor the students' copy, run this in "
+            f"{folder}: nbgrader generate_assignment {add}"
+        )
         return
     write_assignments(folder, seed)
     print(

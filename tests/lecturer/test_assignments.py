@@ -1,10 +1,12 @@
 import re
 import shutil
 from importlib.util import find_spec
+from itertools import product
 
 import nbformat
 import numpy as np
 import pytest
+from classroom import RELEASES
 from classroom import stored as stored
 from scipy import ndimage
 
@@ -31,6 +33,15 @@ SLIPS = [
     ("3_pixels", "fit", "bias=True)", "bias=True) * np.eye(samples.shape[1])"),
     ("3_pixels", "label_costs", " - np.log(share)", ""),
     ("3_pixels", "settle", "not np.array_equal(labels, before)", "before is None"),
+    ("4_recognition", "encode", "whole & np.roll(whole", "np.roll(whole"),
+    ("4_recognition", "encode", "lead > 0", "lead >= 0"),
+    ("4_recognition", "encode", "(np.abs(lead) >=", "(np.abs(lead) >"),
+    ("4_recognition", "distance", "first[1] & valid", "first[1] & second[1]"),
+    ("4_recognition", "distance", " + 1):", "):"),
+    ("4_recognition", "distance", "shared.sum() >=", "shared.sum() >"),
+    ("4_recognition", "error_curves", "<= thresholds", "< thresholds"),
+    ("4_recognition", "error_curves", "distances[first,", "np.nan_to_num(distances)[first,"),
+    ("4_recognition", "door_threshold", "1 - (1 - fmr) **", "fmr *"),
 ]
 
 
@@ -110,8 +121,9 @@ def test_a_lecturers_files_are_never_overwritten(tmp_path):
     assert not (tmp_path / "nbgrader_config.py").exists()
 
 
-@pytest.mark.parametrize("name", ASSIGNMENTS)
-@pytest.mark.parametrize("release", ["today", "0.1.0"])
+@pytest.mark.parametrize(
+    ("name", "release"), [*product(ASSIGNMENTS, ["today"]), *product(ASSIGNMENTS[:3], ["0.1.0"])]
+)
 def test_tests_and_students_keep_to_their_own_names(name, release, run, stored, capsys):
     notebook = assignment(name, 4)
     if release == "0.1.0":
@@ -173,6 +185,19 @@ def test_a_course_of_0_1_0_is_upgraded_once_and_its_files_are_kept(stored, tmp_p
         assert (course / "before-upgrade" / inside).read_bytes() == old.read_bytes()
         assert (course / inside).read_bytes() != old.read_bytes()
     assert len(list(course.glob("source/*/*"))) == 3
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_fourth_assignment_is_added_to_an_old_course(stored, release, tmp_path):
+    course = shutil.copytree(stored / release / "course", tmp_path / "course")
+    before = {path: path.read_bytes() for path in course.rglob("*.*")}
+    add = ["assignments", str(course), "--add", "4_recognition"]
+    assert main(add) == 0
+    (added,) = set(course.rglob("*.*")) - before.keys()
+    assert code(read_notebook(added)) == code(assignment("4_recognition", 7))
+    assert all(path.read_bytes() == data for path, data in before.items())
+    added.write_bytes(b"edited")
+    assert main(add) == 2 and added.read_bytes() == b"edited"
 
 
 def test_a_students_notebook_of_0_1_0_is_upgraded_with_its_answers(stored, tmp_path, run):
