@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.12 # Binder understands only "=", and would otherwise start from 3.10
   - anywidget>=0.9.13
-  - ipywidgets>=8.1
+  - ipywidgets>=7.7.1
   - joblib>=1.5
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
