@@ -62,7 +62,7 @@ class _Listed(downloads.Remote):
     """A file with a line's number in place of its address, which is looked up only to download."""
 
     @property
-    def url(self) -> str:  # type: ignore[override]
+    def url(self) -> str:
         listing = downloads.Remote("infrared/list.txt", URL + "Positive.txt", LIST_SHA256)
         lines = downloads._keep(listing, downloads.CACHE, downloads.PATIENCE).read_text("utf-8")
         return URL + lines.splitlines()[int(self[1]) - 1].split()[0]

@@ -1,7 +1,8 @@
-"""From a mask to a match, in the manner of Daugman's iris code.
+"""From a mask to a match: Daugman's iris code, and a default that improves on it.
 
-`normalisation` unrolls an iris, `coding` turns it into bits and `matching` compares them.
-`acquisition` encodes a whole data set, and `experiment` measures how well it is recognised.
+Read `steps` first. It joins `normalisation`, which unrolls an iris, `coding`, which turns it into
+bits, and `distances`, which compares them. `improved` has our replacements, `matching` takes two
+photographs to one of the `verdicts`, and `rates` measures how often that goes wrong.
 
 This shows why segmentation matters. It is for teaching, and not for access control.
 """
@@ -13,13 +14,14 @@ import lazy_loader
 
 _NAMES = {
     "normalisation": "COLUMNS ROWS normalise outlines rubber_sheet",
-    "coding": "ANGLES BANDS MIN_CONTRAST SIGMA WAVELENGTH Code encode gabor_response "
-    "iris_codes radial_response",
-    "matching": "MAX_SHIFT MIN_BITS THRESHOLD TYPICAL_BITS Match Verdict compare "
-    "hamming_distances match normalised pair_scores score_matrix",
-    "rates": "Rate decidability det_curve equal_error_rate ranks",
+    "coding": "ANGLES BANDS MIN_CONTRAST SIGMA WAVELENGTH Code gabor_response phase_code",
+    "distances": "MAX_SHIFT MIN_BITS TYPICAL_BITS hamming_distances normalised",
+    "verdicts": "THRESHOLD Flaw Match Verdict",
+    "steps": "Recogniser",
+    "improved": "encode radial_response",
+    "matching": "compare iris_codes match pair_scores recogniser score_matrix",
+    "rates": "Rate decidability det_curve equal_error_rate ranks split_scores",
 }
-
 _ABOVE = {"recognise": "acquisition"} | dict.fromkeys(
     ["Capture", "Experiment", "Pair"], "experiment"
 )

@@ -1,201 +1,135 @@
-"""Compare iris codes by their Hamming distance: two at a time, or every one with every other."""
+"""Say whether two photographs show the same iris, with any recogniser."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from itertools import combinations_with_replacement, product
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from iristeach.core.errors import InputError
 from iristeach.core.images import ImageLike
-from iristeach.core.result import Eye
-from iristeach.methods import DEFAULT_METHOD, MethodLike
+from iristeach.core.method import Method
+from iristeach.core.result import Result, Status
+from iristeach.methods import DEFAULT_METHOD, MethodLike, from_file
 from iristeach.pipeline import segment
-from iristeach.recognition.coding import ANGLES, Code, encode
-from iristeach.recognition.normalisation import outlines, unroll, usual_roll, why_not
+from iristeach.recognition.coding import Code
+from iristeach.recognition.improved import DEFAULT, FLAWS
+from iristeach.recognition.normalisation import outlines, usual_roll, why_not
+from iristeach.recognition.rates import split_scores
+from iristeach.recognition.steps import DAUGMAN, Recogniser
+from iristeach.recognition.verdicts import Flaw, Match, Verdict
 
-MAX_SHIFT = 11
-"""The rotation search, in steps of 360° / `ANGLES`: 31° either way."""
+RecogniserLike: TypeAlias = "str | Method | Callable[..., Any]"
+RECOGNISERS = {"default": DEFAULT, "daugman": DAUGMAN}
 
-MIN_BITS, TYPICAL_BITS = 400, 1000
-"""The fewest shared bits that allow a verdict, and how many make the score the plain distance."""
+ADVICE = {str(Status.TOO_SMALL): FLAWS["radius"][2], str(Status.BLURRED): FLAWS["sharpness"][2]}
+"""What to change if a picture gave no code at all, by the cause."""
 
-THRESHOLD = 0.27
-"""The highest score that is a match."""
-
-BLOCK = 256
-"""How many codes are compared with as many others at a time. It bounds the memory."""
-
-
-class Verdict(StrEnum):
-    """The answer to "is this the same iris?"."""
-
-    MATCH = "match"
-    NO_MATCH = "no match"
-    CANNOT_TELL = "cannot tell"
+# The default recogniser's own, as plain functions.
+compare, score_matrix = DEFAULT.compare, DEFAULT.scores
 
 
-@dataclass(frozen=True)
-class Match:
-    """The comparison of two irises. It is true only if the verdict is a match.
+def recogniser(which: RecogniserLike = "default") -> Recogniser:
+    """Return a recogniser, whose steps can be read, run and replaced.
 
-    Attributes
+    Parameters
     ----------
-    score, distance : float
-        The Hamming distance after and before `normalised`. NaN if there is no verdict.
-    bits : int
-        How many bits were usable in both.
-    rotation : float
-        How far the second iris is turned clockwise from the first, in degrees.
-    reason : str
-        Why there is no verdict, if there is none.
+    which : str, Recogniser or function
+        "default"; "daugman", the code as published; a function, to be the default's step
+        ``encode``; or ``"file.py:name"``, which takes either of those from that file.
+
+    Examples
+    --------
+    >>> recogniser("daugman").replace(encode=lambda sheet, usable: (sheet, usable)).name
+    'daugman+encode'
     """
-
-    score: float = np.nan
-    distance: float = np.nan
-    bits: int = 0
-    rotation: float = 0.0
-    reason: str = ""
-
-    @property
-    def verdict(self) -> Verdict:
-        """The decision at `THRESHOLD`."""
-        if np.isnan(self.score):
-            return Verdict.CANNOT_TELL
-        return Verdict.MATCH if self.score <= THRESHOLD else Verdict.NO_MATCH
-
-    def __bool__(self) -> bool:
-        return self.verdict == Verdict.MATCH
-
-    def __str__(self) -> str:
-        details = self.reason or (
-            f"score {self.score:.3f} (a match is {THRESHOLD} or less); Hamming distance "
-            f"{self.distance:.3f} over {self.bits} bits, turned by {self.rotation:.0f} degrees"
-        )
-        return f"{self.verdict}: {details}\nFor teaching only, not for access control."
+    found: Any = which
+    if isinstance(which, str):
+        found = from_file(which) if ".py:" in which.lower() else RECOGNISERS.get(which)
+    if callable(found):
+        found = DEFAULT.replace(encode=found)
+    if not isinstance(found, Recogniser):
+        name = getattr(which, "name", which)
+        raise InputError(f"{name!r:.80} is no recogniser: give default, daugman or file.py:name")
+    return found
 
 
-def hamming_distances(
-    first: Sequence[Code], second: Sequence[Code]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Compare every code of ``first`` with every code of ``second``, at every rotation.
-
-    Returns the share of the bits usable in both that differ (½ if there are none), and their
-    number. Both have shape (2 `MAX_SHIFT` + 1, len(first), len(second)).
-    """
-    # With bits as ±1 and unusable ones as 0, a dot product is agreements less disagreements.
-    a, b = _signs(first).reshape(len(first), -1), _signs(second)
-    usable = np.abs(a)
-    shifts = range(-MAX_SHIFT, MAX_SHIFT + 1)
-    balance, bits = np.empty((2, len(shifts), len(a), len(b)), np.float32)
-    for index, shift in enumerate(shifts):
-        turned = np.roll(b, -shift, axis=-1).reshape(len(b), -1)
-        balance[index] = a @ turned.T
-        bits[index] = usable @ np.abs(turned).T
-    return 0.5 - 0.5 * balance / np.maximum(bits, 1), bits.astype(np.int32)
+def chosen_recogniser(which: RecogniserLike, threshold: float | None) -> Recogniser:
+    """Return a `recogniser`, with another threshold if one is given."""
+    found = recogniser(which)
+    return found if threshold is None else cast(Recogniser, found.replace(threshold=threshold))
 
 
-def _signs(codes: Sequence[Code]) -> np.ndarray:
-    bits, usable = np.array(codes, np.int8).swapaxes(0, 1)
-    return (usable * (2 * bits - 1)).astype(np.float32)
-
-
-def normalised(distance: np.ndarray, bits: np.ndarray) -> np.ndarray:
-    """Pull a distance over few bits back towards ½, for it may be luck. Too few give NaN.
-
-    Chance spreads as 1/√bits, so after this one threshold suits any amount of occlusion.
-    """
-    score = 0.5 - (0.5 - distance) * np.sqrt(np.minimum(bits / TYPICAL_BITS, 1))
-    return np.where(bits >= MIN_BITS, score.clip(0, 1), np.nan)
-
-
-def compare(first: Code, second: Code) -> Match:
-    """Compare two codes at the rotation that suits them best."""
-    distance, bits = (table.ravel() for table in hamming_distances([first], [second]))
-    if bits.max() < MIN_BITS:
-        reason = f"only {bits.max()} bits are usable in both irises, and {MIN_BITS} are needed"
-        return Match(bits=int(bits.max()), reason=reason)
-    score = normalised(distance, bits)
-    best = int(np.nanargmin(score))
-    rotation = (best - MAX_SHIFT) * 360 / ANGLES
-    return Match(float(score[best]), float(distance[best]), int(bits[best]), rotation)
-
-
-def match(a: ImageLike, b: ImageLike, method: "MethodLike | None" = None, **options: Any) -> Match:
-    """Say whether two photographs show the same iris.
-
-    Each is a path or an array, a close-up or a portrait, and goes to `iristeach.segment` with
-    ``method`` and ``options``. Of several eyes, the pair that agrees best decides.
-    """
-    results = [segment(image, method or DEFAULT_METHOD, **options) for image in (a, b)]
-    coded = []
-    for which, result in zip(("first", "second"), results, strict=True):
-        eyes = [eye for eye in result.eyes if outlines(eye)]
-        if not eyes:
-            cause = why_not(result.eyes[0]) if result.eyes else result.status
-            return Match(reason=f"no usable iris in the {which} picture ({cause})")
-        # A close-up is tried both as it stands and made level, for it may be upside down.
-        views = [(e, roll) for e in eyes for roll in _rolls(result.image, e)]
-        coded.append([(encode(*unroll(result.image, e, roll=roll)), roll) for e, roll in views])
-
-    matches = []
-    for (first, first_roll), (second, second_roll) in product(*coded):
-        found = compare(first, second)
-        # The search has seen only the part of the turn that was left in the sheets.
-        rotation = found.rotation + float(np.degrees(second_roll - first_roll))
-        matches.append(replace(found, rotation=(rotation + 180) % 360 - 180))
-    return min(matches, key=lambda m: (np.nan_to_num(m.score, nan=np.inf), -m.bits))
-
-
-def _rolls(image: np.ndarray, eye: Eye) -> list[float]:
-    usual = usual_roll(image, eye)
-    far = abs(eye.roll - usual) > np.pi * MAX_SHIFT / ANGLES  # half of what the search reaches
-    return [usual, eye.roll] if far else [usual]
-
-
-def score_matrix(codes: Sequence[Code | None]) -> np.ndarray:
-    """Score every code against every other.
-
-    Returns
-    -------
-    (n, n) float32
-        At ``[i, j]`` and ``[j, i]``, the score that `compare` gives codes i and j. It is NaN
-        where there is no verdict, which includes all the pairs of a None.
-    """
-    scores = np.full((len(codes), len(codes)), np.nan, np.float32)
-    present = [(index, code) for index, code in enumerate(codes) if code is not None]
-    blocks = [
-        tuple(zip(*present[start : start + BLOCK], strict=True))
-        for start in range(0, len(present), BLOCK)
-    ]
-    for (rows, first), (columns, second) in combinations_with_replacement(blocks, 2):
-        best = np.fmin.reduce(normalised(*hamming_distances(first, second)))
-        scores[np.ix_(rows, columns)] = best
-        scores[np.ix_(columns, rows)] = best.T
-    return scores
-
-
-def split_scores(scores: np.ndarray, irises: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the genuine and the impostor scores of a `score_matrix`, each pair once."""
-    iris = numbered(irises)
-    later = np.arange(len(iris))[:, None] < np.arange(len(iris))
-    genuine = np.equal(iris[:, None], iris, where=later, out=np.zeros_like(later))
-    later ^= genuine  # in place, for these tables are large
-    return scores[genuine], scores[later]
+def iris_codes(result: Result) -> list[Code]:
+    """Encode each eye of a segmented photograph that has both a limbus and a pupil."""
+    return [DEFAULT.enrol(result.image, eye)[0] for eye in result.eyes if outlines(eye)]
 
 
 def pair_scores(
     codes: Sequence[Code | None], irises: Sequence[Hashable]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the scores of all genuine and all impostor pairs. ``irises`` names each code's eye.
-
-    To know which pair a score belongs to, use `score_matrix` or `recognise`.
-    """
+    """Return the scores of all genuine and all impostor pairs. ``irises`` names each code's eye."""
     return split_scores(score_matrix(codes), irises)
 
 
-def numbered(names: Sequence[Hashable]) -> np.ndarray:
-    """Give equal names one number, counting from 0 in the order of their first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+def match(
+    a: ImageLike,
+    b: ImageLike,
+    method: "MethodLike | None" = None,
+    *,
+    recogniser: RecogniserLike = "default",
+    threshold: float | None = None,
+    **options: Any,
+) -> Match:
+    """Say whether two photographs show the same iris.
+
+    Parameters
+    ----------
+    a, b : path or array
+        Close-ups or portraits. Of several eyes, the pair that agrees best decides, but the
+        verdict is "no match" only if it is that for every pair.
+    method : str, Method or function, optional
+        With ``options``, it goes to `iristeach.segment`.
+    recogniser : str, Recogniser or function
+    threshold : float, optional
+        The highest score that is a match, if not the recogniser's own.
+    """
+    chosen = chosen_recogniser(recogniser, threshold)
+    results = [segment(image, method or DEFAULT_METHOD, **options) for image in (a, b)]
+    seen = []
+    for which, result in zip(("first", "second"), results, strict=True):
+        if not (views := _views(result, chosen, which)):
+            cause = why_not(result.eyes[0]) if result.eyes else str(result.status)
+            advice = ADVICE.get(cause, f"{cause} (show an open eye, large and sharp)")
+            return Match(reason=f"no usable iris in the {which} picture: {advice}")
+        seen.append(views)
+
+    matches = []
+    for eyes in product(*seen):
+        tries = []
+        for (first, flaw, roll), (second, other_flaw, other_roll) in product(*eyes):
+            found = chosen.compare(first, second, max(flaw, other_flaw))
+            # The search has seen only the part of the turn that was left in the sheets.
+            rotation = found.rotation + float(np.degrees(other_roll - roll))
+            tries.append(replace(found, rotation=(rotation + 180) % 360 - 180))
+        matches.append(min(tries, key=_score))
+    return min(matches, key=lambda found: (found.verdict == Verdict.NO_MATCH, _score(found)))
+
+
+def _views(result: Result, chosen: Recogniser, which: str) -> list[list[tuple[Code, Flaw, float]]]:
+    """Encode each eye as it stands and, if that is far from level, level: it may be upside down."""
+    views: list[list[tuple[Code, Flaw, float]]] = []
+    for eye in filter(outlines, result.eyes):
+        usual = usual_roll(result.image, eye)
+        far = np.degrees(abs(eye.roll - usual)) > chosen.parameters.max_turn / 2
+        views.append([])
+        for roll in [usual, eye.roll] if far else [usual]:
+            code, flaw = chosen.enrol(result.image, eye, roll)
+            flaw = flaw._replace(advice=f"in the {which} picture {flaw.advice}")
+            views[-1].append((code, flaw, roll))
+    return views
+
+
+def _score(found: Match) -> tuple[float, int]:
+    return np.nan_to_num(found.score, nan=np.inf), -found.bits

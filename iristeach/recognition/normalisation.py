@@ -64,7 +64,7 @@ def rubber_sheet(
     radius = max(limbus[2:4])
     box = Box.around(limbus.x, limbus.y, 2.2 * radius + 8, 2.2 * radius + 8, image.shape)
     grey = cv2.cvtColor(image[box.slices], cv2.COLOR_RGB2GRAY).astype(np.float32)
-    smooth = cv2.GaussianBlur(grey, (0, 0), SMOOTHING * 2 * np.pi * radius / columns)
+    iris = (mask[box.slices] > 0).astype(np.float32)
 
     theta = roll + np.arange(columns) * 2 * np.pi / columns
     rho = (np.arange(rows)[:, None, None] + 0.5) / rows
@@ -72,8 +72,13 @@ def rubber_sheet(
     x, y = points[..., 0] - box.x, points[..., 1] - box.y
 
     # A point is usable if all the pixels that it is mixed from are. None outside the picture is.
-    bordered = np.pad(mask[box.slices] > 0, 1).astype(np.float32)
-    return sample(smooth, x, y), sample(bordered, x + 1, y + 1) > 0.99
+    usable = sample(np.pad(iris, 1), x + 1, y + 1) > 0.99
+    sigma = SMOOTHING * 2 * np.pi * radius / columns
+    sheet, iris_only, weight = (
+        sample(cv2.GaussianBlur(layer, (0, 0), sigma), x, y) for layer in (grey, grey * iris, iris)
+    )
+    # The blur must bring nothing from outside the mask into a usable point.
+    return np.divide(iris_only, weight, out=sheet, where=usable), usable
 
 
 def normalise(
@@ -101,19 +106,17 @@ def normalise(
     InputError
         If the eye has no `outlines`.
     """
-    sheet, usable = unroll(as_rgb(image), eye, size)
+    image = as_rgb(image)
+    sheet, usable = rubber_sheet(*cut_out(image, eye), size, usual_roll(image, eye))
     return np.rint(sheet).astype(np.uint8), usable
 
 
-def unroll(
-    image: np.ndarray, eye: Eye, size: tuple[int, int] = (ROWS, COLUMNS), roll: float | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the `rubber_sheet` of an eye: `normalise` before its grey levels are rounded."""
+def cut_out(image: np.ndarray, eye: Eye) -> tuple[np.ndarray, np.ndarray, Outline, Outline]:
+    """Return the picture, mask, limbus and pupil of an eye, all within its box."""
     if (found := outlines(eye)) is None:
         raise InputError(f"this eye cannot be unrolled ({why_not(eye)})")
     limbus, pupil = (outline.moved(1, -eye.box.x, -eye.box.y) for outline in found)
-    roll = usual_roll(image, eye) if roll is None else roll
-    return rubber_sheet(image[eye.box.slices], eye.mask, limbus, pupil, size, roll)
+    return image[eye.box.slices], eye.mask, limbus, pupil
 
 
 def usual_roll(image: np.ndarray, eye: Eye) -> float:

@@ -1,5 +1,6 @@
 """Error rates of verification and identification, and intervals that respect people."""
 
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,8 @@ from scipy import sparse
 
 RESAMPLES = 1000
 
-THRESHOLDS = np.arange(551, dtype=np.float32) / np.float32(1000)
-"""The thresholds at which rates are resampled: 0, 0.001, ... 0.55."""
+THRESHOLDS = np.arange(1001, dtype=np.float32) / np.float32(1000)
+"""The thresholds at which rates are resampled: 0, 0.001, ... 1."""
 
 DECIMALS = 4
 """Scores are rounded to these places, so that a table of them gives the very same rates."""
@@ -27,26 +28,33 @@ class Rate(NamedTuple):
         return f"{value}% ({low}% to {high}%)"
 
 
+def split_scores(scores: np.ndarray, irises: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the genuine and the impostor scores of a square table, each pair once."""
+    iris = numbered(irises)
+    later = np.arange(len(iris))[:, None] < np.arange(len(iris))
+    genuine = np.equal(iris[:, None], iris, where=later, out=np.zeros_like(later))
+    later ^= genuine  # in place, for these tables are large
+    return scores[genuine], scores[later]
+
+
+def numbered(names: Sequence[Hashable]) -> np.ndarray:
+    """Give equal names one number, counting from 0 in the order of their first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+
+
 def det_curve(
     genuine: np.ndarray, impostor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return thresholds, and the false match rate and false non-match rate at each.
 
-    A score up to the threshold is a match. NaN, "cannot tell", never is.
+    A score up to the threshold is a match. NaN, which stands for no score, never is.
     """
-    from sklearn.metrics import roc_curve
-
-    tallies = _tally(genuine), _tally(impostor)
-    scores, counts = (np.concatenate(part) for part in zip(*tallies, strict=True))
-    is_genuine = np.arange(len(scores)) < len(tallies[0][0])
-
-    # scikit-learn takes a high score for a match, and takes no NaN.
-    never = np.finfo(scores.dtype).max
-    fmr, matched, negated = roc_curve(
-        is_genuine, -np.nan_to_num(scores, nan=never), sample_weight=counts, drop_intermediate=False
-    )
-    real = -negated < never
-    return -negated[real], fmr[real], 1 - matched[real]
+    ordered = np.sort(impostor), np.sort(genuine)  # NaN goes last
+    thresholds = np.unique(np.concatenate([[-np.inf], *map(np.unique, ordered)]))
+    thresholds = thresholds[~np.isnan(thresholds)].astype(np.result_type(*ordered, np.float32))
+    fmr, matched = (np.searchsorted(kind, thresholds, "right") / len(kind) for kind in ordered)
+    return thresholds, fmr, 1 - matched
 
 
 def equal_error_rate(genuine: np.ndarray, impostor: np.ndarray) -> float:
@@ -57,23 +65,10 @@ def equal_error_rate(genuine: np.ndarray, impostor: np.ndarray) -> float:
 
 def decidability(genuine: np.ndarray, impostor: np.ndarray) -> float:
     """Return d′, the gap between the means in pooled standard deviations. NaN is left out."""
-    means, variances = [], []
-    for values, counts in map(_tally, (genuine, impostor)):
-        values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
-        if not len(values):
-            return np.nan
-        means.append(np.average(values, weights=counts))
-        variances.append(np.average((values - means[-1]) ** 2, weights=counts))
-    spread = np.sqrt(np.mean(variances))
-    return float(abs(means[1] - means[0]) / spread) if spread else np.nan
-
-
-def _tally(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each distinct score and its count, which keeps millions of pairs cheap."""
-    parts = np.array_split(scores, 1 + len(scores) // 1_000_000)  # np.unique sorts a copy
-    values, counts = zip(*(np.unique(part, return_counts=True) for part in parts), strict=True)
-    distinct, place = np.unique(np.concatenate(values), return_inverse=True)
-    return distinct, np.bincount(place, np.concatenate(counts))
+    if np.isnan(genuine).all() or np.isnan(impostor).all():
+        return np.nan
+    spread = np.sqrt((np.nanvar(genuine) + np.nanvar(impostor)) / 2)
+    return float(abs(np.nanmean(impostor) - np.nanmean(genuine)) / spread) if spread else np.nan
 
 
 def ranks(scores: np.ndarray, mates: np.ndarray) -> np.ndarray:

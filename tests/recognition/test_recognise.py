@@ -2,7 +2,7 @@
 
 import csv
 import tracemalloc
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -12,10 +12,10 @@ from iristeach import recognition as rec
 from iristeach.core.files import write_whole
 from iristeach.core.images import encode_png
 from iristeach.data.synthetic import Controls, render
-from iristeach.recognition import layout, matching, rates
+from iristeach.recognition import rates, steps
 from iristeach.tools.cli import main
 
-SHAPE = (3, rec.BANDS, rec.ANGLES)
+SHAPE = (2, rec.BANDS, rec.ANGLES)
 
 
 def crowd(people, shots=3, noise=(0.1, 0.6), sides="LR"):
@@ -40,7 +40,7 @@ def table(path):
 def tree(tmp_path_factory):
     """Two people, each eye twice; one more picture with no eye, and one that is damaged."""
     top = tmp_path_factory.mktemp("set")
-    for iris, folder in enumerate(["001/L", "001/R", "Zoë, 2/L", "Zoë, 2/R"]):
+    for iris, folder in enumerate(["001/L", "001/R", "Zoë B/L", "Zoë B/R"]):
         for shot in (1, 2):
             eye = render(Controls(identity=iris, shot=shot, iris_colour=0.1, roll=3 * shot))
             write_whole(top / folder / f"0{shot}.png", encode_png(eye.image))
@@ -50,7 +50,7 @@ def tree(tmp_path_factory):
 
 
 def test_the_matrix_holds_what_compare_gives_across_its_blocks(monkeypatch):
-    monkeypatch.setattr(matching, "BLOCK", 4)
+    monkeypatch.setattr(steps, "BLOCK", 4)
     codes = [capture.code for capture in crowd(2)]
     codes[5] = None
     scores = rec.score_matrix(codes)
@@ -127,7 +127,10 @@ def test_the_command_writes_every_pair_with_its_files(tree, tmp_path, capsys):
     assert sum(row["genuine"] == "1" for row in pairs.values()) == 8
     assert pairs["001/L/01.png", "001/R/01.png"]["genuine"] == "0"
     assert pairs["001/L/01.png", "001/L/03.png"]["score"] == ""
-    names = "Zoë, 2/R/01.png", "Zoë, 2/R/02.png"
+    assert pairs["001/L/01.png", "001/L/03.png"]["verdict"] == "cannot tell"
+    assert pairs["001/L/01.png", "001/L/02.png"]["verdict"] == "match"
+    assert "Read 001/L/01.png as person 001, eye L" in printed.out
+    names = "Zoë B/R/01.png", "Zoë B/R/02.png"
     alone = rec.match(*(tree / name for name in names))
     assert alone
     assert float(pairs[names]["score"]) == pytest.approx(alone.score, abs=1e-4)
@@ -171,21 +174,69 @@ def test_each_portrait_gives_a_left_and_a_right_iris(real_people, tmp_path):
 @pytest.mark.parametrize(
     ("names", "says"),
     [
-        (["a.png", "b.png"], "a folder for each person"),
+        (["a.png", "b.png"], "Cannot tell whose eye"),
         (["1/L/1.png", "2/L/1.png"], "no genuine pairs"),
-        (["1/0/1.png", "1/1/1.png", "2/0/1.png"], "cannot tell whether 1/0/1.png and 1/1/1.png"),
-        (["S1/001/L/1.png", "S1/002/L/1.png", "S2/001/L/1.png"], "if they are people"),
+        (["1/0/1.png", "1/1/1.png", "2/0/1.png"], "Cannot tell whose eye"),
+        (["S1/001/L/1.png", "S1/002/L/1.png", "S2/001/L/1.png"], "Cannot tell whose eye"),
     ],
 )
 def test_a_set_that_cannot_be_scored_is_refused_with_the_cause(tmp_path, names, says):
-    for name in names:
-        write_whole(tmp_path / name, encode_png(np.zeros((20, 20), np.uint8)))
+    for level, name in enumerate(names):
+        write_whole(tmp_path / name, encode_png(np.full((20, 20), level, np.uint8)))
     with pytest.raises(InputError, match=says):
         rec.recognise(tmp_path)
 
 
-def test_a_layout_can_be_stated():
-    names = ["s1/07_0_a.png", "s2/07_1_b.png", "cover.png"]
-    assert list(layout.owners(names, "*/{person}_{eye}_*").values()) == [("07", "0"), ("07", "1")]
-    with pytest.raises(InputError, match="person"):
-        layout.owners(names, "{name}/*")
+@pytest.mark.parametrize(
+    ("form", "layout"),
+    [
+        ("{0}/{2}{3}.png", "{person}/{eye}*"),
+        ("{0}/{0}_{4}_{3}.png", "{person}/*_{eye}_*"),
+        ("week{3}/{0}_{1}_1.png", "*/{person}_{eye}_*"),
+        ("{0}_session{3}_{1}_1.png", "{person}_*_{eye}_*"),
+        ("{0}/{1}/s{3}/1.png", "{person}/{eye}/*"),
+    ],
+)
+def test_other_paths_are_refused_until_their_layout_is_stated(tree, tmp_path, form, layout):
+    for (person, folder), side, shot in product([("001", "001"), ("002", "Zoë B")], "LR", "12"):
+        word, number = {"L": ("left", 1), "R": ("right", 2)}[side]
+        picture = (tree / folder / side / f"0{shot}.png").read_bytes()
+        write_whole(tmp_path / form.format(person, side, word, shot, number), picture)
+    with pytest.raises(InputError, match="Cannot tell whose eye"):
+        rec.recognise(tmp_path)
+    found = rec.recognise(tmp_path, layout=layout)
+    assert (len(found.genuine), found.eer.value) == (4, 0)
+
+
+def test_copies_of_one_file_are_no_genuine_pair(tree, tmp_path):
+    for name in "001/L/01.png", "001/L/02.png", "001/R/01.png":
+        write_whole(tmp_path / name, (tree / name).read_bytes())
+    write_whole(tmp_path / "001/R/02.png", (tree / "001/R/01.png").read_bytes())
+    found = rec.recognise(tmp_path)
+    assert len(found.genuine) == 1
+    assert "02.png: left out, as it is a copy of" in found.problems[0]
+
+
+def test_a_pair_s_score_does_not_depend_on_the_others():
+    captures = crowd(4)
+    assert np.array_equal(
+        rec.Experiment(captures[:8]).scores, rec.Experiment(captures).scores[:8, :8]
+    )
+
+
+def test_ones_own_recogniser_goes_to_the_shell_and_its_workers(tree, tmp_path, capsys):
+    code = """import numpy as np
+from iristeach.recognition import recogniser
+def slopes(sheet, usable):
+    return np.roll(sheet, 2, 1) - sheet, usable & np.roll(usable, 2, 1)
+mine = recogniser("daugman").replace(name="mine", encode=slopes)
+"""
+    (tmp_path / "mine.py").write_text(code, "utf-8")
+    options = ["--recogniser", f"{tmp_path / 'mine.py'}:mine", "--threshold", "0.35"]
+    assert main(["recognise", str(tree), "--jobs", "2", *options]) == 1
+    printed = capsys.readouterr().out
+    assert "Recogniser mine, at the threshold 0.35" in printed
+    assert "8 genuine (match: 4," in printed
+    pair = [str(tree / f"001/L/0{shot}.png") for shot in (1, 2)]
+    assert main(["match", *pair, "--recogniser", f"{tmp_path / 'mine.py'}:slopes"]) == 0
+    assert capsys.readouterr().out.startswith("match")

@@ -11,7 +11,7 @@ from iristeach.core.geometry import Circle, Ellipse
 from iristeach.core.images import encode_png
 from iristeach.data.synthetic import Controls, random_eye, render
 
-SHAPE = (3, rec.BANDS, rec.ANGLES)
+SHAPE = (2, rec.BANDS, rec.ANGLES)
 ALL = np.ones(SHAPE, bool)
 
 
@@ -28,7 +28,8 @@ def test_the_rubber_sheet_reads_between_circles_that_are_not_concentric():
     theta = np.linspace(0, 2 * np.pi, rec.COLUMNS, endpoint=False)
     x = 108 - 8 * rho + (20 + 40 * rho) * np.cos(theta)
     y = 95 + 5 * rho + (20 + 40 * rho) * np.sin(theta)
-    assert np.allclose(sheet, x, atol=0.1)
+    assert np.allclose(rec.rubber_sheet(ramp, ramp[..., 0] >= 0, limbus, pupil)[0], x, atol=0.1)
+    assert np.allclose(sheet, x, atol=0.5)  # at the mask's edge the blur is one-sided
     assert usable[(x < 129) & (y < 149)].all()
     assert not usable[(x > 129.1) | (y > 149.1)].any()  # masked, or off the picture
 
@@ -80,21 +81,49 @@ def test_the_code_is_the_phase_of_a_wave():
     assert np.allclose(response / np.abs(response), np.exp(-1j * phase), atol=0.01)
 
 
-def test_the_third_bit_sees_a_spot_and_not_a_ring():
+def test_the_outward_wave_sees_a_spot_and_not_a_ring():
     sheet = np.full((rec.ROWS, rec.COLUMNS), 90.0)
     sheet[8:12] = 140
-    assert not rec.encode(sheet, sheet > 0).usable.any()
+    assert np.allclose(rec.radial_response(sheet, sheet > 0)[0], 0)
     sheet[20:24, 98:104] = 120
-    assert rec.encode(sheet, sheet > 0).bits[2, 4:7, 50].tolist() == [False, True, False]
+    assert (rec.radial_response(sheet, sheet > 0)[0][4:7, 50] > 0).tolist() == [False, True, False]
 
 
-def test_what_is_masked_has_no_effect_and_nor_has_brightness():
+@pytest.mark.parametrize("encode", [rec.encode, rec.phase_code])
+def test_what_is_masked_has_no_effect_and_nor_has_brightness(encode):
     sheet = np.random.default_rng(0).uniform(40, 120, (rec.ROWS, rec.COLUMNS))
     usable = np.ones(sheet.shape, bool)
     usable[5:19, 30:71] = False
-    code, glared = rec.encode(sheet, usable), rec.encode(np.where(usable, sheet + 50, 255), usable)
+    code, glared = encode(sheet, usable), encode(np.where(usable, sheet + 50, 255), usable)
     assert np.array_equal(code.bits[code.usable], glared.bits[code.usable])
     assert not code.usable[:, 2:4, 18:33].any()
+
+
+@pytest.mark.parametrize("name", ["default", "daugman"])
+def test_no_pixel_outside_the_mask_reaches_the_code(name):
+    eye = render(Controls(radius=120))
+    noise = np.random.default_rng(0).integers(256, size=eye.image.shape, dtype=np.uint8)
+    first, second = (
+        rec.recogniser(name).code(image, eye.iris, eye.limbus, eye.pupil)
+        for image in (eye.image, np.where(eye.iris[..., None], eye.image, noise))
+    )
+    assert np.array_equal(first.usable, second.usable)
+    assert np.array_equal(first.bits[first.usable], second.bits[first.usable])
+
+
+def test_what_is_alike_on_both_sides_weighs_less():
+    half = np.random.default_rng(0).uniform(40, 120, (rec.ROWS, rec.COLUMNS // 2))
+    for sign, weight in ((1, 0.7), (-1, 1.3)):
+        sheet = np.roll(np.hstack([half, sign * (half[:, ::-1] - 80) + 80]), rec.COLUMNS // 4, 1)
+        code = rec.encode(sheet, sheet > 0)
+        assert np.median(np.abs(code.bits[code.usable])) == pytest.approx(weight, abs=0.01)
+
+
+def test_floats_are_compared_by_their_correlation():
+    a, noise = np.random.default_rng(0).normal(size=(2, *SHAPE))
+    b = 50 + 7 * (a + noise)
+    distance = rec.hamming_distances([rec.Code(a, ALL)], [rec.Code(b, ALL)], 0)[0]
+    assert distance.item() == pytest.approx((1 - np.corrcoef(a.ravel(), b.ravel())[0, 1]) / 2)
 
 
 def test_hamming_distances_agree_with_xor():
@@ -124,8 +153,8 @@ def test_too_few_bits_never_match_even_if_all_agree(count):
     assert str(found).startswith(f"cannot tell: only {count} bits")
 
 
-def test_few_bits_raise_a_score_and_many_never_lower_it():
-    assert rec.normalised(0.3, np.array([640, 1000, 2048])) == pytest.approx([0.34, 0.3, 0.3])
+def test_a_distance_is_rescaled_to_daugman_s_911_bits():
+    assert rec.normalised(0.3, 911 * np.array([0.25, 1, 4])) == pytest.approx([0.4, 0.3, 0.1])
 
 
 def test_an_iris_without_texture_gives_no_bits():

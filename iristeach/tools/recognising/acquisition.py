@@ -14,13 +14,15 @@ from iristeach.core.files import expanded
 from iristeach.core.images import ImageLike, as_rgb, is_mask
 from iristeach.core.method import Method
 from iristeach.core.result import Eye, Status
-from iristeach.data.layout import Identity
+from iristeach.data.layout import Identity, copies, how_read, identify
 from iristeach.data.sample import Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment
-from iristeach.recognition.coding import Code, encode
-from iristeach.recognition.layout import check_unambiguous, owners
-from iristeach.recognition.normalisation import outlines, unroll, why_not
+from iristeach.recognition.coding import Code
+from iristeach.recognition.matching import RecogniserLike, chosen_recogniser
+from iristeach.recognition.normalisation import outlines, why_not
+from iristeach.recognition.steps import Recogniser
+from iristeach.recognition.verdicts import Flaw
 from iristeach.tools.outputs import photographs_in
 from iristeach.tools.recognising.experiment import Capture, Experiment, check_comparable
 from iristeach.tools.workers import cause, each
@@ -33,9 +35,9 @@ PORTRAIT_SIDES = "R", "L"
 
 
 class Seen(NamedTuple):
-    """For each eye of a picture, its code or why it has none; or why the picture was not read."""
+    """For each eye of a picture, its code and flaw or why it has none; or why none was seen."""
 
-    eyes: list[Code | str]
+    eyes: list[tuple[Code, Flaw] | str]
     error: str = ""
 
 
@@ -43,6 +45,8 @@ def recognise(
     data: str | PathLike[str] | Iterable[Sample],
     method: MethodLike = DEFAULT_METHOD,
     *,
+    recogniser: RecogniserLike = "default",
+    threshold: float | None = None,
     layout: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
@@ -56,6 +60,10 @@ def recognise(
         A folder of close-ups such as ``001/L/01.bmp``, or of portraits such as ``ann/1.jpg``.
         Samples show one iris if they have the same ``person``.
     method : str, Method or function
+    recogniser : str, Recogniser or function
+        See `iristeach.recognition.recogniser`.
+    threshold : float, optional
+        The highest score that is a match, if not the recogniser's own.
     layout : str, optional
         How paths name people and eyes, as in ``"{person}/{eye}/*"``, if not in a usual way.
     jobs : int, optional
@@ -70,22 +78,24 @@ def recognise(
     InputError
         If the pictures' owners cannot be told, or they give no genuine or no impostor pair.
     """
-    chosen = prepare(method, **options)
+    chosen, judge = prepare(method, **options), chosen_recogniser(recogniser, threshold)
     images: list[ImageLike]
     if isinstance(data, str | PathLike):
         folder = expanded(data)
-        found, problems = _pictures_in(folder, layout)
+        found, problems, reading = _pictures_in(folder, layout)
         named, images = list(found.items()), [folder / name for name in found]
     else:
-        samples, problems = list(data), []
+        samples, problems, reading = list(data), [], ""
         named = [(sample.name, Identity(sample.person or sample.name, "")) for sample in samples]
         images = [sample.image for sample in samples]
     if len(named) > MAX_PICTURES:
         raise InputError(f"{len(named)} pictures are more than the limit of {MAX_PICTURES}")
+    if progress and reading:
+        print(reading, file=sys.stderr)  # now, so that a wrong reading can be stopped
     if all(who.side for _, who in named):
         check_comparable([who for _, who in named])  # now, and not after the long work
 
-    seen = list(each(partial(_see, chosen), images, jobs, progress))
+    seen = list(each(partial(_see, chosen, judge), images, jobs, progress))
     problems += [picture.error for picture in seen if picture.error]
     counts = [len(picture.eyes) for picture in seen if picture.eyes]
     portraits = counts.count(2) > len(counts) / 2
@@ -94,43 +104,45 @@ def recognise(
         for (name, who), picture in zip(named, seen, strict=True)
         for capture in _captures(name, who, picture, portraits)
     ]
-    return Experiment(captures, chosen.name, problems)
+    if problems and not any(capture.code for capture in captures):
+        raise InputError(f"no picture gave a code; {problems[-1]}")
+    return Experiment(captures, chosen.name, problems, judge, reading)
 
 
-def _pictures_in(folder: Path, layout: str | None) -> tuple[dict[str, Identity], list[str]]:
-    """Return whose each picture is, by its path in the folder, and a line for each left out."""
+def _pictures_in(folder: Path, layout: str | None) -> tuple[dict[str, Identity], list[str], str]:
+    """Return whose each picture is by its path, a line for each left out, and how one was read."""
     photographs, notes = photographs_in(folder)
     for note in notes:
         print(note, file=sys.stderr)
     names = [path.relative_to(folder).as_posix() for path in photographs]
-    try:
-        found = owners(names, layout)
-        if not layout:
-            check_unambiguous(found)
-    except InputError as error:
-        raise InputError(f"{folder}: {error}") from None
+    identities = identify(names, layout)
+    reading = how_read(names, identities)
+    if not any(who.person for who in identities):
+        raise InputError(f"{folder}: {reading}")
 
-    # Where a person's other pictures name a side, one that does not could be of either eye.
-    sided = {who.person for who in found.values() if who.side}
-    found = {name: who for name, who in found.items() if who.side or who.person not in sided}
-    strays = [folder / name for name in names if name not in found]
-    return found, [
-        f"{path}: left out, as its path does not say whose iris it is" for path in strays
-    ]
+    found, problems = {}, []
+    originals = copies(p for p, who in zip(photographs, identities, strict=True) if who.person)
+    for path, name, who in zip(photographs, names, identities, strict=True):
+        if path in originals:
+            problems.append(f"{path}: left out, as it is a copy of {originals[path]}")
+        elif who.person:
+            found[name] = who
+        else:
+            problems.append(f"{path}: left out, as its path does not say whose iris it is")
+    return found, problems, reading
 
 
-def _see(method: Method, image: ImageLike) -> Seen:
+def _see(method: Method, judge: Recogniser, image: ImageLike) -> Seen:
     """Segment one picture and encode its eyes. This is what a worker does."""
     try:
         if is_mask(pixels := as_rgb(image)):
             raise InputError("is a mask and not a photograph")
         result = segment(pixels, method)
+        eyes = sorted(result.eyes, key=lambda eye: _along(result.eyes[0].roll, eye))
+        return Seen([judge.enrol(pixels, eye) if outlines(eye) else why_not(eye) for eye in eyes])
     except Exception as error:  # a student's own step may raise anything
-        message = str(error) if isinstance(error, InputError) else cause(error)
-        named = not isinstance(image, Path) or str(image) in message
-        return Seen([], message if named else f"{image}: {message}")
-    eyes = sorted(result.eyes, key=lambda eye: _along(result.eyes[0].roll, eye))
-    return Seen([encode(*unroll(result.image, e)) if outlines(e) else why_not(e) for e in eyes])
+        named = not isinstance(image, Path) or str(image) in cause(error)
+        return Seen([], cause(error) if named else f"{image}: {cause(error)}")
 
 
 def _along(roll: float, eye: Eye) -> float:
@@ -154,8 +166,8 @@ def _captures(name: str, who: Identity, seen: Seen, portraits: bool) -> Iterator
         if isinstance(eye, str):
             yield Capture(name, who.person, side, None, eye)
         else:
-            yield Capture(name, who.person, side, eye)
+            yield Capture(name, who.person, side, eye[0], flaw=eye[1])
 
 
-def _usable_bits(eye: Code | str) -> int:
-    return -1 if isinstance(eye, str) else int(eye.usable.sum())
+def _usable_bits(eye: tuple[Code, Flaw] | str) -> int:
+    return -1 if isinstance(eye, str) else int(eye[0].usable.sum())

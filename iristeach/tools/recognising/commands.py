@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from iristeach.tools.arguments import Commands, command, given, method_options, path
+from iristeach.tools.arguments import Add, Commands, command, given, method_options, path
 
 
 def add_commands(top: Commands) -> None:
@@ -11,13 +11,20 @@ def add_commands(top: Commands) -> None:
     add = command(top, "match", match)
     add("first", metavar="A", type=path)
     add("second", metavar="B", type=path)
+    _recogniser_options(add)
     method_options(add, jobs=False)
 
     add = command(top, "recognise", recognise)
     add("folder", metavar="DIR", type=path, help="a folder for each person, as in 001/L/01.bmp")
     add("--out", metavar="DIR", type=path, help="for every pair's score, the curves and a picture")
     add("--layout", help='how other paths name people and eyes, as in "*/{person}_{eye}_*"')
+    _recogniser_options(add)
     method_options(add)
+
+
+def _recogniser_options(add: Add) -> None:
+    add("--recogniser", metavar="NAME", help="default, daugman, or your own as file.py:name")
+    add("--threshold", metavar="SCORE", type=float, help="the highest score that is a match")
 
 
 def match(first: Path, second: Path, **options: Any) -> None:

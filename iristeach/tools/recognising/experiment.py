@@ -11,8 +11,10 @@ import numpy as np
 from iristeach.core.errors import InputError
 from iristeach.recognition import rates
 from iristeach.recognition.coding import Code
-from iristeach.recognition.matching import THRESHOLD, numbered, score_matrix, split_scores
-from iristeach.recognition.rates import DECIMALS, Rate
+from iristeach.recognition.matching import RecogniserLike, chosen_recogniser
+from iristeach.recognition.rates import DECIMALS, Rate, numbered, split_scores
+from iristeach.recognition.steps import NO_FLAW
+from iristeach.recognition.verdicts import Flaw, Verdict, verdict_numbers
 
 
 class Capture(NamedTuple):
@@ -27,6 +29,8 @@ class Capture(NamedTuple):
     code : Code or None
     failure : str
         Why there is no code, if there is none.
+    flaw : Flaw
+        How poor the picture is. It has a say in the verdicts, and none in the scores.
     """
 
     file: str
@@ -34,15 +38,17 @@ class Capture(NamedTuple):
     eye: str
     code: Code | None
     failure: str = ""
+    flaw: Flaw = NO_FLAW
 
 
 class Pair(NamedTuple):
-    """One comparison. It is genuine if both show one iris. With no verdict its score is NaN."""
+    """One comparison. It is genuine if both show one iris. Without a code its score is NaN."""
 
     first: Capture
     second: Capture
     genuine: bool
     score: float
+    verdict: Verdict
 
 
 class Experiment:
@@ -57,22 +63,34 @@ class Experiment:
     irises : (n,) int
         A number for each capture, the same for all captures of one iris.
     scores : (n, n) float32
-        The score of captures i and j at ``[i, j]``; NaN where there is no verdict.
+        The score of captures i and j at ``[i, j]``; NaN where there is none.
     genuine, impostor : float32 arrays
         The scores of the pairs of one iris, and of two.
     method : str
     problems : list of str
         Each file that could not be read or placed, with the cause.
+    recogniser : Recogniser
+        The one that made the codes. It compares them, and has the threshold.
+    reading : str
+        How one picture's path was read.
     """
 
     def __init__(
-        self, captures: Iterable[Capture], method: str = "", problems: Iterable[str] = ()
+        self,
+        captures: Iterable[Capture],
+        method: str = "",
+        problems: Iterable[str] = (),
+        recogniser: RecogniserLike = "default",
+        reading: str = "",
     ) -> None:
         self.captures, self.method, self.problems = list(captures), method, list(problems)
+        self.recogniser, self.reading = chosen_recogniser(recogniser, None), reading
+        self.threshold: float = self.recogniser.parameters.threshold
+        self._severity = np.array([capture.flaw.severity for capture in self.captures])
         self._person = numbered([capture.person for capture in self.captures])
         self.irises = numbered([(capture.person, capture.eye) for capture in self.captures])
         check_comparable(self.irises.tolist())
-        self.scores = score_matrix([capture.code for capture in self.captures])
+        self.scores = self.recogniser.scores([capture.code for capture in self.captures])
         self.scores.round(DECIMALS, out=self.scores)
         self.genuine, self.impostor = split_scores(self.scores, self.irises.tolist())
 
@@ -81,12 +99,29 @@ class Experiment:
         """The captures that gave no code: the failures to acquire."""
         return [capture for capture in self.captures if capture.code is None]
 
+    def after(self, first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For a capture and each later one: whether genuine, the score, the place in `Verdict`."""
+        later = slice(first + 1, None)
+        scores, worse = self.scores[first, later], self._severity[later].clip(self._severity[first])
+        genuine = self.irises[later] == self.irises[first]
+        return genuine, scores, verdict_numbers(scores, worse, self.threshold)
+
     def pairs(self) -> Iterator[Pair]:
         """Yield every pair once, with its two captures."""
-        irises = self.irises.tolist()
+        verdicts = list(Verdict)
         for i, first in enumerate(self.captures):
-            for j, score in enumerate(self.scores[i, i + 1 :].tolist(), i + 1):
-                yield Pair(first, self.captures[j], irises[i] == irises[j], round(score, DECIMALS))
+            row = zip(self.captures[i + 1 :], *(a.tolist() for a in self.after(i)), strict=True)
+            for second, genuine, score, verdict in row:
+                yield Pair(first, second, genuine, round(score, DECIMALS), verdicts[verdict])
+
+    @cached_property
+    def verdicts(self) -> dict[str, dict[str, int]]:
+        """How many pairs got each verdict, as in ``verdicts["genuine"]["cannot tell"]``."""
+        counts = np.zeros((2, len(Verdict)), int)
+        for genuine, _, verdicts in map(self.after, range(len(self.captures))):
+            np.add.at(counts, (1 - genuine, verdicts), 1)
+        rows = (dict(zip(map(str, Verdict), row, strict=True)) for row in counts.tolist())
+        return dict(zip(("genuine", "impostor"), rows, strict=True))
 
     # Verification: is this the iris that it is claimed to be?
 
@@ -106,14 +141,16 @@ class Experiment:
         """The gap d′ between the genuine and the impostor scores."""
         return rates.decidability(self.genuine, self.impostor)
 
-    def fmr(self, threshold: float = THRESHOLD) -> Rate:
-        """Return the share of impostor pairs that match at a threshold."""
+    def fmr(self, threshold: float | None = None) -> Rate:
+        """Return the share of impostor pairs that match, by default at the own threshold."""
+        threshold = self.threshold if threshold is None else threshold
         couples = len(self._draws) * (len(self._draws) - 1) // 2
         value = float(np.mean(self.impostor <= np.float32(threshold)))
         return rates.with_interval(value, self._resampled[0][rates.nearest(threshold)], couples)
 
-    def fnmr(self, threshold: float = THRESHOLD) -> Rate:
-        """Return the share of genuine pairs that do not match at a threshold."""
+    def fnmr(self, threshold: float | None = None) -> Rate:
+        """Return the share of genuine pairs that do not match. "Cannot tell" is among them."""
+        threshold = self.threshold if threshold is None else threshold
         value = 1 - np.mean(self.genuine <= np.float32(threshold))
         resampled = self._resampled[1][rates.nearest(threshold)]
         return rates.with_interval(value, resampled, self._people_twice)
@@ -151,21 +188,24 @@ class Experiment:
 
     def __repr__(self) -> str:
         pictures, people = len({capture.file for capture in self.captures}), len(self._draws)
+        causes = Counter(capture.failure for capture in self.no_code if capture.failure)
         lines = [
             f"{self.method or 'Recognition'}: {pictures} pictures of {len(self.gallery)} irises "
             f"of {people} {'person' if people == 1 else 'people'}",
-            f"No code: {len(self.no_code)} of {len(self.captures)} eyes{self._causes()}",
-            f"Pairs: {len(self.genuine)} genuine, {len(self.impostor)} impostor. Without a "
-            f"verdict, and so not matched: {np.isnan(self.genuine).sum()} and "
-            f"{np.isnan(self.impostor).sum()}",
+            f"No code: {len(self.no_code)} of {len(self.captures)} eyes"
+            + f" ({_listed(causes)})" * bool(causes),
+            f"Pairs: {len(self.genuine)} genuine ({_listed(self.verdicts['genuine'])}), "
+            f"{len(self.impostor)} impostor ({_listed(self.verdicts['impostor'])})",
             f"EER {self.eer}; d' {self.decidability:.2f}",
-            f"At the threshold {THRESHOLD}: FMR {self.fmr()}, FNMR {self.fnmr()}",
+            f"Recogniser {self.recogniser.name}, at the threshold {self.threshold}: "
+            f"FMR {self.fmr()}, FNMR {self.fnmr()}",
             f"Rank 1 of {len(self.gallery)}: {self.identified()} of {len(self._probes)} probes",
             "In brackets: 95% intervals, from drawing the people again.",
+            self.reading,
         ]
         if self.problems:
             lines.append(f"Files with problems: {len(self.problems)}, such as {self.problems[0]}")
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
 
     def _ipython_display_(self) -> None:
         from IPython.display import Image, display
@@ -174,11 +214,6 @@ class Experiment:
 
         print(self)
         display(Image(report.picture(self), alt="Histograms of the scores, DET curve, CMC curve"))
-
-    def _causes(self) -> str:
-        causes = Counter(capture.failure for capture in self.no_code if capture.failure)
-        listed = ", ".join(f"{cause}: {count}" for cause, count in causes.most_common())
-        return f" ({listed})" if causes else ""
 
     @cached_property
     def _draws(self) -> np.ndarray:
@@ -201,6 +236,10 @@ class Experiment:
     def _people_twice(self) -> int:
         """How many people have a genuine pair."""
         return len(set(self._person[self._probes]))
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {count}" for name, count in counts.items())
 
 
 def check_comparable(irises: list) -> None:

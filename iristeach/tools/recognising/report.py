@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
-from iristeach.recognition.matching import THRESHOLD
+from iristeach.core.files import csv_bytes
 from iristeach.recognition.rates import DECIMALS
+from iristeach.recognition.verdicts import Verdict
 from iristeach.tools.outputs import write_report
 from iristeach.tools.table import csv_bytes
 
@@ -21,7 +22,6 @@ Experiment: TypeAlias = Any
 """An `experiment.Experiment`, which calls this module."""
 
 GENUINE, IMPOSTOR = "#0072b2", "#d55e00"
-BINS = np.linspace(0, 0.55, 56)
 DET_TICKS = np.array([0.01, 0.1, 1, 5, 20, 50, 80])
 """In per cent. The first and the last are the ends of both axes."""
 
@@ -31,14 +31,14 @@ FILES = "pairs.csv", "pictures.csv", "det.csv", "cmc.csv", "summary.csv", "repor
 def save(experiment: Experiment, out: str | PathLike[str]) -> None:
     """Write `FILES` to a folder, unless that would replace a file that is not iristeach's own."""
     pictures = (
-        [c.file, c.person, c.eye, c.code.usable.sum() if c.code else None, c.failure]
+        [c.file, c.person, c.eye, c.code.usable.sum() if c.code else None, c.failure, c.flaw.advice]
         for c in experiment.captures
     )
     thresholds, fmr, fnmr = (column[1:] for column in experiment.det)
     thresholds = thresholds.astype(float).round(DECIMALS)
     contents = (
         _pairs(experiment),
-        csv_bytes(["file", "person", "eye", "usable_bits", "why_no_code"], pictures),
+        csv_bytes(["file", "person", "eye", "usable_bits", "why_no_code", "flaw"], pictures),
         csv_bytes(["threshold", "fmr", "fnmr"], zip(thresholds, fmr, fnmr, strict=True)),
         csv_bytes(["rank", "identified"], enumerate(experiment.cmc, 1)),
         csv_bytes(["measure", "value", "low", "high"], _summary(experiment)),
@@ -49,20 +49,22 @@ def save(experiment: Experiment, out: str | PathLike[str]) -> None:
 
 def _pairs(experiment: Experiment) -> Iterator[bytes]:
     """Yield the table of pairs in pieces. There are millions, so each cell is spelled only once."""
-    yield csv_bytes(["first", "first_eye", "second", "second_eye", "genuine", "score"], [])
+    yield csv_bytes(
+        ["first", "first_eye", "second", "second_eye", "genuine", "score", "verdict"], []
+    )
     captures, scale = experiment.captures, 10**DECIMALS
     empty = len(csv_bytes([], []))
     names = np.array([csv_bytes([], [[c.file, c.eye]])[empty:-2] + b"," for c in captures], object)
     kinds = np.array([b"0,", b"1,"], object)
-    numbers = np.array([b"%.*f\r\n" % (DECIMALS, n / scale) for n in range(scale + 1)] + [b"\r\n"])
-    numbers = numbers.astype(object)
+    numbers = np.array(
+        [b"%.*f," % (DECIMALS, n / scale) for n in range(scale + 1)] + [b","], object
+    )
+    ends = np.array([f"{verdict}\r\n".encode() for verdict in Verdict], object)
     for first in range(len(names)):
-        later = slice(first + 1, None)
-        genuine = experiment.irises[later] == experiment.irises[first]
-        scores = np.nan_to_num(np.rint(experiment.scores[first, later] * scale), nan=-1)
-        yield b"".join(
-            names[[first]] + names[later] + kinds[genuine.astype(int)] + numbers[scores.astype(int)]
-        )
+        genuine, scores, verdicts = experiment.after(first)
+        scores = np.nan_to_num(np.rint(scores * scale), nan=-1).astype(int)
+        both = names[[first]] + names[first + 1 :]
+        yield b"".join(both + kinds[genuine.astype(int)] + numbers[scores] + ends[verdicts])
 
 
 def _summary(experiment: Experiment) -> list[list[object]]:
@@ -73,8 +75,10 @@ def _summary(experiment: Experiment) -> list[list[object]]:
         "genuine pairs": len(experiment.genuine),
         "impostor pairs": len(experiment.impostor),
         "decidability": experiment.decidability,
-        "threshold": THRESHOLD,
+        "threshold": experiment.threshold,
     }
+    for kind, counts in experiment.verdicts.items():
+        values |= {f"{kind}: {verdict}": count for verdict, count in counts.items()}
     rates = {
         "EER": experiment.eer,
         "FMR": experiment.fmr(),
@@ -98,11 +102,12 @@ def picture(experiment: Experiment) -> bytes:
 
 def _histograms(experiment: Experiment, axes: "Axes") -> None:
     kinds = ("genuine", experiment.genuine, GENUINE), ("impostor", experiment.impostor, IMPOSTOR)
+    bins = np.arange(0, max(0.55, experiment.det[0][-1]) + 0.01, 0.01)
     for kind, scores, colour in kinds:
-        share = 100 * np.histogram(scores, BINS)[0] / len(scores)
-        label = f"{len(scores)} {kind}, {np.isnan(scores).sum()} without a verdict"
-        axes.stairs(share, BINS, fill=True, alpha=0.6, color=colour, label=label)
-    axes.axvline(THRESHOLD, color="black", linestyle="--", label="threshold")
+        share = 100 * np.histogram(scores, bins)[0] / len(scores)
+        label = f"{len(scores)} {kind}, {np.isnan(scores).sum()} without a score"
+        axes.stairs(share, bins, fill=True, alpha=0.6, color=colour, label=label)
+    axes.axvline(experiment.threshold, color="black", linestyle="--", label="threshold")
     axes.set(title="Scores", xlabel="score (low is alike)", ylabel="pairs of its kind (%)")
     axes.set_ylim(top=1.35 * axes.get_ylim()[1])
     axes.legend(loc="upper left", fontsize="small", framealpha=1)
