@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
-from iristeach.core.files import csv_bytes
 from iristeach.recognition.rates import DECIMALS
 from iristeach.recognition.verdicts import Verdict
 from iristeach.tools.outputs import write_report
