@@ -5,13 +5,16 @@ The whole checkout is the source, so a link that works on GitHub works on the si
 
 import json
 import os
+import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from sphinx.application import Sphinx
 
 import iristeach
-from iristeach.course.copies import student_copy
+
+sys.path.append(str(Path(__file__).parent))
+from lessons import for_site
 
 project = "iristeach"
 release = iristeach.__version__
@@ -54,7 +57,7 @@ apidoc_modules = [
             "**/__main__.py",
             "**/cli.py",
             "**/commands.py",
-            "**/checks/lesson*",
+            "**/teaching",
             "**/jupyter",
         ],
         "separate_modules": True,
@@ -63,6 +66,7 @@ apidoc_modules = [
         "automodule_options": {"members", "show-inheritance"},
     }
 ]
+autodoc_mock_imports = ["onnx", "torch"]  # of the extra "train"
 autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 add_module_names = False
@@ -92,8 +96,10 @@ CHECKOUT = (
     "*.yml",
     "run.py",
     "iristeach/**/*",
-    "notebooks/*.ipynb",
+    "notebooks/**/*",
+    "docs/install.md",
 )
+"""What `run.py lab` needs. The assignments, with their solutions, are in lecturer/."""
 DOWNLOAD = '<a href="../iristeach.zip" download>download the course</a>' + (
     f' (or clone <a href="{REPOSITORY}">{REPOSITORY}</a>)' if REPOSITORY else ""
 )
@@ -109,17 +115,18 @@ rst_epilog = f".. |download| raw:: html\n\n   {DOWNLOAD}\n"
 def fold_solutions(app: Sphinx, name: str, source: list[str]) -> None:
     """Show each lesson as a student gets it."""
     if name.startswith("notebooks/"):
-        lesson = student_copy(Path(app.env.doc2path(name)))
-        lesson["cells"][0]["source"] += "\n" + ON_THIS_SITE
-        source[0] = json.dumps(lesson)
+        pictures = Path(app.outdir, "_frames").resolve()
+        source[0] = json.dumps(for_site(Path(app.env.doc2path(name)), pictures, ON_THIS_SITE))
 
 
 def pack_course(app: Sphinx, error: Exception | None) -> None:
     """Put all that `run.py lab` needs on the site, as one file."""
     with ZipFile(Path(app.outdir, "iristeach.zip"), "w", ZIP_DEFLATED) as packed:
         for file in sorted(file for files in CHECKOUT for file in app.srcdir.glob(files)):
-            if file.is_file() and "__pycache__" not in file.parts:
-                packed.write(file, Path(f"iristeach-{release}", file.relative_to(app.srcdir)))
+            inside = file.relative_to(app.srcdir)
+            left_over = any(part.startswith((".", "__pycache__")) for part in inside.parts)
+            if file.is_file() and not left_over:
+                packed.write(file, Path(f"iristeach-{release}", inside))
 
 
 def skip_generated(app: Sphinx, what: str, name: str, member: object, *rest: object) -> bool | None:
@@ -133,13 +140,7 @@ def always_read(app: Sphinx, *changes: object) -> list[str]:
     return [name for name in app.env.found_docs if not name.startswith("docs/api/")]
 
 
-def place_frames(app: Sphinx) -> None:
-    """Have the explorers write their frames straight into the site."""
-    os.environ["IRISTEACH_FRAMES"] = str(Path(app.outdir, "_frames").resolve())
-
-
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", place_frames)
     app.connect("build-finished", pack_course)
     app.connect("env-get-outdated", always_read)
     app.connect("autodoc-skip-member", skip_generated)

@@ -1,9 +1,16 @@
-// Sphinx's usual weights, and then the glossary and the lessons before the manual and the API.
+// Sphinx's usual weights. First comes a page whose title has the words, the shortest title first.
+// Then come the glossary and the lessons, the manual, and last the API.
 var Scorer = {
   score: ([page, title, anchor, description, score]) => {
+    if (page.startsWith("docs/api/")) return score;
+    const stemmer = new Stemmer();
+    const stems = (text) => splitQuery(text.toLowerCase()).map((word) => stemmer.stemWord(word));
+    const wanted = stems(new URLSearchParams(location.search).get("q") ?? "");
+    const named = stems(title);
+    const isPage = !title.includes(" > "); // a section's title follows that of its page
+    if (isPage && wanted.every((word) => named.includes(word))) return 1000 - named.length;
     const parts = ["docs/glossary", "notebooks/"];
-    if (parts.some((part) => page.startsWith(part))) return score + 200;
-    return page.startsWith("docs/api/") ? score : score + 100;
+    return score + (parts.some((part) => page.startsWith(part)) ? 200 : 100);
   },
   objNameMatch: 11,
   objPartialMatch: 6,

@@ -9,19 +9,15 @@ Examples
 ... )  # doctest: +SKIP
 """
 
-import html
-import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython.core.pylabtools import print_figure
-from IPython.display import HTML, Image, Markdown, display
+from IPython.display import Image, Markdown, display
 
 from iristeach.core.drawing import BLUE, GREEN, ORANGE, PINK, RED, YELLOW
 from iristeach.core.images import encode_png
-from iristeach.course import frames
 from iristeach.course.charts import (
     BLACK,
     GREY,
@@ -69,12 +65,5 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def _display(png: bytes, alt: str, width: int | None = None) -> None:
-    """On the site a figure is plain HTML, since MyST-NB would drop an image's alt text."""
-    if not (folder := os.environ.get("IRISTEACH_FRAMES")):
-        # As metadata, since the IPython of Colab has no argument for alt text.
-        display(Image(png, width=width, metadata={"alt": alt}))
-        return
-    file, size = frames.stored(png, "png", Path(folder)), f' width="{width}"' * bool(width)
-    display(
-        HTML(f'<img class="figure" src="{file}" alt="{html.escape(alt)}"{size} loading="lazy">')
-    )
+    # As metadata, since the IPython of Colab has no argument for alt text.
+    display(Image(png, width=width, metadata={"alt": alt}))
