@@ -23,8 +23,8 @@ from iristeach.course import diagrams, eyes, page, plots
 from iristeach.course.controls import in_words, positions
 from iristeach.course.explorer import Explorer
 
-POSITIONS, EVERY_POSITION = 5, 30
-"""A slider is rendered at 5 positions. The steps of a workbench are all rendered, up to 30."""
+POSITIONS, EVERY_POSITION = 7, 30
+"""A slider is rendered at 7 positions. The steps of a workbench are all rendered, up to 30."""
 
 CROSSED_BOXES = 2
 """Up to this many tick boxes are rendered together with each other control."""
@@ -38,7 +38,7 @@ class Needs:
     """
 
     quoted: Sequence[str] = ()
-    eyes: int = 2
+    eyes: int = 3
     at: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     together: Sequence[Sequence[str]] = ()
 

@@ -10,6 +10,7 @@ from iristeach.course.copies import Notebook, source, student_copy
 
 HERE = Path(__file__).resolve().parent
 EXPLORER = re.compile(r"\bExplorer\(\s*(\w+)|\b(workbench)\(")
+QUESTION_OR_ANSWER = re.compile(r"<details>|[^#]*\*\*(Question|Predict)")
 QUOTED = re.compile(r'["“]([\w ]+)["”]')
 
 # `import` would leave a name among the lesson's own.
@@ -50,10 +51,10 @@ def view(cell: Notebook) -> str | None:
 
 
 def questions(cells: list[Notebook], place: int) -> str:
-    """Return the text cell before an explorer, and the folded answers that follow it."""
+    """Return the text cell before an explorer, and the questions and answers that follow it."""
     before = [cell for cell in cells[:place] if cell["cell_type"] == "markdown"][-1:]
-    answers = takewhile(lambda cell: "<details>" in source(cell), cells[place + 1 :])
-    return "\n".join(map(source, [*before, *answers]))
+    after = takewhile(lambda cell: QUESTION_OR_ANSWER.match(source(cell)), cells[place + 1 :])
+    return "\n".join(map(source, [*before, *after]))
 
 
 def _hidden(name: str, code: str) -> Notebook:
