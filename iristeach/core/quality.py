@@ -38,7 +38,7 @@ class Quality(NamedTuple):
 
 
 def limbus_contrast(grey: np.ndarray, limbus: Circle) -> float:
-    """Return 100 |sclera - iris| / (sclera + iris) on the side where that is greater.
+    """Return ``100 |sclera - iris| / (sclera + iris)`` on the side where that is greater.
 
     In near infrared the iris may be the brighter of the two. Each grey is the mean of the middle
     third of the values on its arcs, which ignores a glint or a lash. One side is enough, as a
