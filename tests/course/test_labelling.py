@@ -4,6 +4,7 @@ import json
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
+from zipfile import ZipFile
 
 import nbformat
 import numpy as np
@@ -103,8 +104,30 @@ def test_a_window_that_is_out_of_date_does_not_replace_a_newer_label(photos, tmp
     edit = {"type": "save", "key": talk(other, type="open")["key"]}
     talk(one, **edit, drawing={"eyes": [CURVES], "strokes": []}, time=5, known=[0, 5])
     reply = talk(other, **edit, drawing={"eyes": [], "strokes": []}, time=9, known=[0, 9])
-    assert reply["text"].startswith("Not saved")
+    assert "another window" in reply["error"] and reply["other"]["time"] == 5
     assert talk(other, type="open")["drawing"]["eyes"] == [CURVES]
+
+
+def test_an_open_editor_goes_on_after_a_save_from_python(photos, tmp_path):
+    labeller = Labeller(photos, tmp_path / "out", None)
+    edit = {"type": "save", "key": talk(labeller, type="open")["key"]}
+    for time, eyes in (5, [CURVES]), (9, []):
+        labeller.save(NAMES[0])
+        drawing = {"eyes": eyes, "strokes": []}
+        assert "error" not in talk(labeller, **edit, drawing=drawing, time=time, known=[0, 5, time])
+        assert labeller.labels(NAMES[0]).any() == bool(eyes)
+
+
+def test_a_drawing_of_0_2_0_opens_and_can_be_edited(tmp_path):
+    with ZipFile(Path(__file__).parents[1] / "stored" / "student-folder-0.2.0.zip") as files:
+        files.extractall(tmp_path)
+    labeller = Labeller(tmp_path / "photos", tmp_path / "labelled", None)
+    stored = read_image(tmp_path / "labelled/labels/eye.png")[..., 0]
+    assert np.array_equal(labeller.labels("eye.png"), stored) and Label.REFLECTION in stored
+    photo = talk(labeller, type="open")
+    edit = {"key": photo["key"], "time": 2e12, "known": [photo["time"]]}
+    talk(labeller, type="save", drawing=photo["drawing"] | {"strokes": []}, **edit)
+    assert Label.REFLECTION not in read_image(tmp_path / "labelled/labels/eye.png")
 
 
 def test_a_save_that_was_cut_off_is_finished_on_opening(photos, tmp_path):
@@ -141,7 +164,9 @@ def test_labelling_in_jupyterlab(photos, tmp_path):
         ]
 
     def place(curve, handle):
-        box = editor.locator(f"circle[data-curve={curve}][data-handle='{handle}']").bounding_box()
+        box = editor.locator(
+            f"circle[data-curve={curve}][data-handle='{handle}']"
+        ).first.bounding_box()
         return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def drag(start, by):
@@ -154,11 +179,12 @@ def test_labelling_in_jupyterlab(photos, tmp_path):
         editor.get_by_role("button", name=name, exact=True).click()
 
     with driver.jupyterlab(tmp_path) as page:
+        page.set_viewport_size({"width": 1366, "height": 650})
         asked = []
         page.on("request", lambda request: asked.append(request.url))
         driver.run_all(page, "label.ipynb")
         editor = page.locator(".iristeach-labeller")
-        status = editor.locator(".status")
+        status, warning = editor.locator(".status"), editor.get_by_role("alert")
         expect(status).to_contain_text("curves of cnn", timeout=60_000)
         press("Save as it is")
         first = saved()["eyes"][0]
@@ -190,7 +216,35 @@ def test_labelling_in_jupyterlab(photos, tmp_path):
         press("Next")
         expect(status).to_contain_text("found no open eye", timeout=60_000)
         drag(place("limbus", 2), (30, 0))
-        before = saved("R")
+        saved("R")
+
+        # Undo outlasts a visit to another photograph, and a new eye lands clear of the first.
+        press("Previous")
+        expect(status).to_have_text("This is your saved label.", timeout=60_000)
+        press("Undo")
+        assert saved()["eyes"][0]["lower_lid"] == first["lower_lid"]
+        press("Add an eye")
+        old, new = (np.array(eye["limbus"][:3]) for eye in saved()["eyes"])
+        assert np.hypot(*(new - old)[:2]) > old[2] + new[2]
+
+        # After a change in another window the student chooses, and neither version is lost.
+        other = Labeller(photos, tmp_path / "out", None)
+        theirs = talk(other, type="open")
+        edit = {"type": "save", "key": theirs["key"], "time": 1, "known": [theirs["time"]]}
+        talk(other, **edit, drawing={"eyes": [], "strokes": []})
+        press("Remove this eye")
+        expect(warning).to_contain_text("changed in another window", timeout=60_000)
+        expect(editor.locator("select")).to_have_value(f"⚠ 1. {NAMES[0]}")
+        press("Keep this version")
+        assert len(saved()["eyes"]) == 1
+        press("Undo")
+        assert not saved()["eyes"]
+        press("Undo")
+        before = saved()
+        press("Next")
+        expect(editor.locator("select")).to_have_value(f"✓ 2. {NAMES[1]}", timeout=60_000)
+        press("Save as it is")
+        saved("R")
 
         # The saved notebook has the widget's state, but no photograph and no name of one.
         page.evaluate("window.jupyterapp.commands.execute('docmanager:save').then(() => {})")
@@ -203,13 +257,19 @@ def test_labelling_in_jupyterlab(photos, tmp_path):
         expect(status).to_have_text("This is your saved label.", timeout=60_000)
         expect(editor.locator("select")).to_have_value(f"✓ 2. {NAMES[1]}")
 
-        # An edit that never reached the kernel is saved after a reload and a restart.
+        # An edit that never reached the kernel is saved, although the editor opens elsewhere.
+        press("Previous")
+        expect(editor.locator("select")).to_have_value(f"✓ 1. {NAMES[0]}", timeout=60_000)
         page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+        editor.locator(".stage").scroll_into_view_if_needed()
         drag(place("limbus", 2), (30, 0))
-        expect(status).to_contain_text("Not saved yet", timeout=60_000)
+        expect(warning).to_contain_text("Not saved yet", timeout=60_000)
+        expect(warning).to_be_in_viewport(ratio=1)
+        expect(editor.locator("select")).to_have_value(f"⚠ 1. {NAMES[0]}")
         page.evaluate(f"() => {{ {driver.KERNEL}.restart(); }}")
         page.wait_for_function(f"{driver.KERNEL}.status !== 'idle'")
         page.reload()
         driver.run_all(page, "label.ipynb")
-        assert saved("R")["eyes"][0]["limbus"][2] > before["eyes"][0]["limbus"][2]
+        assert saved()["eyes"][0]["limbus"][2] > before["eyes"][0]["limbus"][2]
+        expect(editor.locator("select")).to_have_value(f"✓ 1. {NAMES[0]}")
         assert all("//127.0.0.1:" in url or url.startswith("data:") for url in asked)

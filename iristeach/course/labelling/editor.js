@@ -12,6 +12,8 @@ const HINTS = {
 };
 const PATIENCE = 4000; // milliseconds to wait for Python before saying so
 const RADII_IN_VIEW = 5;
+const APART = 2.5; // the least distance between the centres of two eyes, in iris radii
+const SILENT = "Python has not answered. If the kernel was restarted, run this cell again";
 
 const PAGE = `
   <div class="bar">
@@ -29,6 +31,11 @@ const PAGE = `
     <button data-tool="eraser">Eraser</button>
     <label>Brush size <input type="range" name="brush" min="2" max="40" value="8"></label>
   </div>
+  <p class="status" role="status"></p>
+  <div class="warning" role="alert" hidden><p></p>
+    <button data-do="keepMine">Keep this version</button>
+    <button data-do="takeOther">Take the other window's</button>
+  </div>
   <svg class="stage" viewBox="0 0 4 3" role="group" aria-label="The photograph and its curves">
     <image x="-0.5" y="-0.5" preserveAspectRatio="none"/><g class="tint"/><g class="curves"/>
   </svg>
@@ -41,7 +48,6 @@ const PAGE = `
     <label><input type="checkbox" name="tint" checked> Show the mask</label>
     <label>Brightness <input type="range" name="light" min="1" max="4" step="0.1" value="1"></label>
   </div>
-  <p class="status" role="status"></p>
   <p><b class="limbus">●</b> limbus <b class="pupil">●</b> pupil <b class="upper_lid">●</b> eyelids.
     <span class="hint"></span></p>`;
 
@@ -53,18 +59,26 @@ function shape(tag, attributes = {}, ...children) {
 }
 
 // Each edit is kept in the browser until Python says that it is on disk, so that a kernel which
-// is busy, restarted or cut off loses nothing. Only curves are kept, and never pixels.
-function unsaved(action, key, value) {
+// is busy, restarted or cut off loses nothing. Only curves are kept, and never pixels or names.
+const PREFIX = "iristeach-label-";
+const storage = (() => {
   try {
-    return localStorage[action](`iristeach-label-${key}`, value);
+    localStorage[PREFIX] = "null";
+    return localStorage;
   } catch {
-    return null; // the browser has no storage for this page
+    return (window.iristeachEdits ??= {}); // the browser has no storage for this page
   }
-}
+})();
+const keptFor = (key) => JSON.parse(storage[PREFIX + key] ?? "null");
+const allKept = () =>
+  Object.keys(storage).filter((name) => name.startsWith(PREFIX))
+    .map((name) => JSON.parse(storage[name])).filter(Boolean).sort((a, b) => a.time - b.time);
 
 class Editor {
   constructor(model, root) {
     Object.assign(this, { model, root, id: Math.random().toString(36).slice(2) });
+    this.histories = {}; // by photograph, so that Undo still works after Next and Previous
+    this.refusals = {}; // by photograph, Python's answer to an edit that it did not save
     root.className = "iristeach-labeller";
     root.tabIndex = 0;
     root.innerHTML = PAGE;
@@ -89,87 +103,124 @@ class Editor {
     return this.root.querySelector(selector);
   }
 
-  say(text, wrong = false) {
+  say(text) {
     this.part(".status").textContent = text;
-    this.part(".status").classList.toggle("wrong", wrong);
+  }
+
+  // Say what is wrong, if anything is. An edit that is not on disk comes before all else.
+  warn() {
+    // Another window shares the storage, and may have cleared an edit that this one still needs.
+    for (const { type, key, place, drawing, time, known } of Object.values(this.refusals)) {
+      storage[PREFIX + key] ??= JSON.stringify({ type, key, place, drawing, time, known });
+    }
+    const box = this.part(".warning"), before = box.hidden;
+    const refused = this.unsaved().filter(({ key }) => key in this.refusals);
+    const edit = refused.find(({ key }) => key === this.photo?.key) ?? refused[0];
+    const refusal = this.refusals[edit?.key], here = edit?.key === this.photo?.key;
+    let text = this.unopened;
+    if (this.silent) {
+      const kept = this.unsaved().length;
+      text = kept ? `Not saved yet. ${SILENT}: this browser keeps your changes.` : `${SILENT}.`;
+    } else if (refusal && (here || !text)) {
+      const which = here ? "This photograph" : `Photograph ${edit.index + 1}`;
+      text = `${which} is not saved: ${refusal.error}. This browser keeps your changes.`;
+    }
+    box.firstChild.textContent = text;
+    box.hidden = !text;
+    for (const button of box.querySelectorAll("button")) button.hidden = !(here && refusal?.other);
+    if (text && before) this.unseen = true;
+    if (this.unseen && !this.drag && this.root.contains(document.activeElement)) {
+      box.scrollIntoView({ block: "nearest" });
+      this.unseen = false;
+    }
+    this.list();
   }
 
   // ---- Talking to Python
 
-  ask(message, doing, ifSilent) {
+  // The edits of this folder's photographs that are not on disk, from the oldest on.
+  unsaved() {
+    const places = new Map(this.menu?.map(({ place }, index) => [place, index]));
+    return allKept().filter(({ place }) => places.has(place))
+      .map((edit) => ({ ...edit, index: places.get(edit.place) }));
+  }
+
+  ask(message, doing) {
     this.say(doing);
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.say(ifSilent, true), PATIENCE);
+    this.timer ??= setTimeout(() => this.warn((this.silent = true)), PATIENCE);
     this.model.send({ ...message, view: this.id });
   }
 
   open(index) {
-    this.ask({ type: "open", index }, "Opening…",
-      "Python has not answered yet. If the kernel was restarted, run this cell again.");
+    this.wanted = index;
+    this.ask({ type: "open", index }, "Opening…");
   }
 
   save() {
-    const { index, key } = this.photo;
-    this.photo.time = Math.max(Date.now(), this.photo.time + 1);
-    this.known.push(this.photo.time);
-    const edit = { drawing: this.drawing, time: this.photo.time, known: this.known };
-    unsaved("setItem", key, JSON.stringify(edit));
-    this.ask({ type: "save", index, key, ...edit }, "Saving…",
-      "Not saved yet: Python has not answered. This browser keeps your changes. " +
-      "If the kernel was restarted, run this cell again to save them.");
+    const { index, key } = this.photo, { drawing, known } = this;
+    const time = (this.photo.time = Math.max(Date.now(), this.photo.time + 1));
+    known.push(time);
+    const edit = { type: "save", key, place: this.menu[index].place, drawing, time, known };
+    storage[PREFIX + key] = JSON.stringify(edit);
+    this.ask({ ...edit, index }, "Saving…");
   }
 
   receive(message, buffers) {
-    const mine = message.view === this.id;
-    if (mine) clearTimeout(this.timer);
-    if (message.names) this.list(message);
-    if (message.type === "photo" && mine) this.show(message, buffers[0]);
-    if (message.type === "error" && mine) this.fail(message);
-    if (message.type === "saved") this.saved(message, mine);
+    const mine = message.view === this.id, first = !this.greeted, wasSilent = this.silent;
+    this.menu = message.menu;
+    if (mine) {
+      clearTimeout(this.timer);
+      Object.assign(this, { timer: null, silent: false, greeted: true });
+    }
+    if (message.type === "open" && mine) this.show(message, buffers[0]);
+    if (message.type === "save") this.saved(message, mine);
+    if (mine && (first || wasSilent)) {
+      // Python is back. Save all that it missed, and start where the student stopped.
+      const missed = this.unsaved();
+      for (const edit of missed) this.ask(edit, "Saving…");
+      if (first && missed.length) this.open(missed.at(-1).index);
+    }
+    this.warn();
   }
 
-  list({ names, done }) {
-    const menu = this.part("select"), chosen = menu.selectedIndex;
-    menu.replaceChildren(
-      ...names.map((name, i) => new Option(`${done[i] ? "✓" : "○"} ${i + 1}. ${name}`)),
-    );
-    menu.selectedIndex = chosen;
+  list() {
+    if (!this.menu) return;
+    const select = this.part("select"), waiting = this.unsaved().map(({ index }) => index);
+    const labels = this.menu.map(({ name, saved }, i) =>
+      `${waiting.includes(i) ? "⚠" : saved ? "✓" : "○"} ${i + 1}. ${name}`);
+    select.replaceChildren(...labels.map((label) => new Option(label)));
+    select.selectedIndex = this.index;
   }
 
   show(photo, pixels) {
-    Object.assign(this, { photo, drawing: photo.drawing, history: [], eye: 0, touched: null });
-    this.known = [photo.time]; // the times of the versions that this view may replace
+    if (this.drag) this.release();
+    // A photograph that cannot be opened must not leave the last one in its place.
+    Object.assign(this, { index: photo.index, unopened: photo.error, photo: null });
+    this.stage.style.visibility = photo.error ? "hidden" : "";
+    this.say(photo.note ?? "");
+    if (photo.error) return;
+
+    const kept = keptFor(photo.key), { drawing, time } = kept ?? photo;
+    Object.assign(this, { photo: { ...photo, time }, drawing, eye: 0, touched: null });
+    this.known = kept?.known ?? [time]; // the times of the versions that this view may replace
+    this.history = this.histories[photo.key] ??= [];
     const image = this.part("image");
     URL.revokeObjectURL(image.getAttribute("href"));
-    image.setAttribute("href", URL.createObjectURL(new Blob([pixels], { type: photo.mime })));
+    image.setAttribute("href", URL.createObjectURL(new Blob([pixels])));
     image.setAttribute("width", photo.width);
     image.setAttribute("height", photo.height);
-    this.part("select").selectedIndex = photo.index;
-    this.stage.style.visibility = "visible";
-    this.say(photo.note);
-
-    const kept = JSON.parse(unsaved("getItem", photo.key));
-    if (kept?.time > photo.time && kept.known.includes(photo.time)) {
-      this.drawing = kept.drawing;
-      this.save();
-    }
+    if (kept) this.save();
     this.look();
   }
 
-  fail({ text, index }) {
-    this.say(text, true);
-    if (index === undefined) return;
-    // A photograph that cannot be opened must not leave the last one in its place.
-    this.photo = null;
-    this.stage.style.visibility = "hidden";
-    this.part("select").selectedIndex = index;
-  }
-
-  saved({ key, time, drawing, note }, mine) {
-    if (JSON.parse(unsaved("getItem", key))?.time <= time) unsaved("removeItem", key);
-    if (key !== this.photo?.key || time < this.photo.time) return;
-    this.say(note);
-    if (mine) return;
+  saved(reply, mine) {
+    const { key, time, drawing, note, error } = reply;
+    if (error && mine) this.refusals[key] = reply;
+    if (!error) delete this.refusals[key];
+    if (!error && keptFor(key)?.time === time) delete storage[PREFIX + key];
+    if (key !== this.photo?.key || time < this.photo.time || (error && !mine)) return;
+    this.say(note ?? "Not saved.");
+    if (mine || keptFor(key)) return;
     // Another view of this widget made the change.
     Object.assign(this, { drawing, eye: 0 });
     this.known.push((this.photo.time = time));
@@ -178,9 +229,23 @@ class Editor {
 
   // ---- The buttons
 
+  // Settle a clash with another window. Undo then brings back the version that was not chosen.
+  keepMine() {
+    const { drawing, time } = this.refusals[this.photo.key].other;
+    this.known.push(time);
+    this.history.push(drawing);
+    this.save();
+  }
+
+  takeOther() {
+    const { drawing, time } = this.refusals[this.photo.key].other;
+    this.known.push(time);
+    this.edit(() => (this.drawing = drawing));
+  }
+
   step(by) {
-    const menu = this.part("select");
-    this.open((menu.selectedIndex + by + menu.length) % menu.length);
+    const count = this.menu?.length;
+    if (count) this.open(((this.wanted ?? this.index) + by + count) % count);
   }
 
   choose(tool) {
@@ -210,12 +275,21 @@ class Editor {
     this.look();
   }
 
+  // Add an eye as large as the present one, clear of all others, and look at it.
   addEye() {
-    const rough = Object.entries(this.photo.rough), [x, y, r] = this.photo.rough.limbus;
-    const scale = this.view.width / RADII_IN_VIEW / r;
-    const by = minus(this.view.centre, [scale * x, scale * y]);
-    const eye = Object.fromEntries(rough.map(([name, curve]) => [name, moved(curve, by, scale)]));
-    this.edit(() => (this.eye = this.drawing.eyes.push(eye) - 1));
+    const { rough, width, height } = this.photo, { eyes } = this.drawing;
+    const [x, y, r] = eyes[this.eye]?.limbus ?? [0, 0, this.view.width / RADII_IN_VIEW];
+    const room = (point) =>
+      Math.min(...eyes.map(({ limbus }) => Math.hypot(...minus(point, limbus)) / limbus[2]));
+    const grid = steps(8).flatMap((u) =>
+      steps(8).map((v) => [(0.1 + 0.8 * u) * width, (0.1 + 0.8 * v) * height]));
+    // Where the student looks, or else across the face, or else wherever there is most room.
+    const centre = [this.view.centre, [width - x, y]].find((point) => room(point) > APART) ??
+      grid.reduce((best, point) => (room(point) > room(best) ? point : best));
+    const scale = r / rough.limbus[2], by = minus(centre, rough.limbus.map((v) => scale * v));
+    const curves = Object.entries(rough).map(([name, curve]) => [name, moved(curve, by, scale)]);
+    this.edit(() => (this.eye = eyes.push(Object.fromEntries(curves)) - 1));
+    this.look();
   }
 
   removeEye() {
@@ -283,6 +357,7 @@ class Editor {
   release() {
     if (!this.drag) return;
     this.drag = null;
+    if (this.unseen) this.warn();
     if (JSON.stringify(this.before) === JSON.stringify(this.drawing)) return;
     this.history.push(this.before);
     this.save();
@@ -311,7 +386,8 @@ class Editor {
 
   // One pixel of the screen, in pixels of the photograph.
   pixel() {
-    return this.view.width / (this.stage.clientWidth || 640);
+    const { clientWidth, clientHeight } = this.stage; // the view, at 4 to 3, just fits in these
+    return this.view.width / (Math.min(clientWidth, (clientHeight * 4) / 3) || 640);
   }
 
   // Bring the current eye into view, or the whole photograph if it has none.

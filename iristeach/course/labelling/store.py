@@ -5,6 +5,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypedDict
 
+import numpy as np
+
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
 from iristeach.core.images import encode_png
@@ -14,8 +16,9 @@ from iristeach.course.labelling.drawing import Drawing, labels_of
 class Record(TypedDict):
     """What a file in ``drawings/`` holds.
 
-    ``time`` is when the drawing was made, in milliseconds by the browser's clock. ``image`` is the
-    photograph's SHA-256, and ``labels`` those of the label file and the one before it.
+    ``time`` is when the drawing was made, in milliseconds by the browser's clock, or 0 if nobody
+    has edited it. ``image`` is the photograph's SHA-256, and ``labels`` those of the label file and
+    the one before it.
     """
 
     drawing: Drawing
@@ -74,10 +77,10 @@ class Place(NamedTuple):
             )
         return record
 
-    def save(self, photograph: bytes, shape: tuple[int, ...], drawing: Drawing, time: int) -> None:
+    def save(self, photograph: bytes, image: np.ndarray, drawing: Drawing, time: int) -> None:
         """Write the drawing, the photograph and its labels. The drawing is safe first."""
         self.load(photograph)
-        labels = encode_png(labels_of(drawing, shape))
+        labels = encode_png(labels_of(drawing, image.shape))
         before = [digest(self.labels.read_bytes())] if self.labels.exists() else []
         record = Record(
             drawing=drawing, time=time, image=digest(photograph), labels=[digest(labels), *before]
@@ -87,11 +90,11 @@ class Place(NamedTuple):
             write_whole(self.image, photograph)
         write_whole(self.labels, labels)
 
-    def finish(self, photograph: bytes, shape: tuple[int, ...], record: Record) -> None:
+    def finish(self, photograph: bytes, image: np.ndarray, record: Record) -> None:
         """Complete a `save` that was cut off after the drawing was written."""
         whole = self.image.exists() and self.labels.exists()
         if not whole or digest(self.labels.read_bytes()) != record["labels"][0]:
-            self.save(photograph, shape, record["drawing"], record["time"])
+            self.save(photograph, image, record["drawing"], record["time"])
 
 
 def digest(data: bytes) -> str:

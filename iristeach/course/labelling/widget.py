@@ -5,7 +5,6 @@ in the notebook, holds none of them.
 """
 
 import os
-import time
 from collections.abc import Iterable
 from functools import lru_cache
 from os import PathLike
@@ -13,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-import cv2
 import numpy as np
 from ipywidgets import Box
 
@@ -80,13 +78,15 @@ class Labeller(anywidget.AnyWidget):
 
     def labels(self, name: str) -> np.ndarray:
         """Return a `Label` for each pixel: as saved, or else from the curves to start from."""
-        return labels_of(self._drawing(name), self._read(name)[1].shape)
+        return labels_of(self._drawing(name)[0], self._read(name)[1].shape)
 
     def save(self, name: str) -> None:
-        """Save a photograph's curves as they are, like the button of that name."""
-        contents, image = self._read(name)
-        now = round(1000 * time.time())
-        self._places[name].save(contents, image.shape, self._drawing(name), now)
+        """Save a photograph's curves as they are, like the button of that name.
+
+        That is no edit, so the drawing keeps its time, and an open editor can go on with it.
+        """
+        self._places[name].save(*self._read(name), *self._drawing(name))
+        self._reply({})
 
     def _ipython_display_(self) -> None:
         if os.environ.get("IRISTEACH_STILL") and isinstance(
@@ -108,10 +108,11 @@ class Labeller(anywidget.AnyWidget):
         contents = source.read_bytes()
         return contents, decode_image(contents, str(source))
 
-    def _drawing(self, name: str) -> Drawing:
+    def _drawing(self, name: str) -> tuple[Drawing, int]:
+        """Return the saved drawing and its time. The curves to start from have the time 0."""
         contents, image = self._read(name)
         record = self._places[name].load(contents)
-        return record["drawing"] if record else self._proposal(image)[0]
+        return (record["drawing"], record["time"]) if record else (self._proposal(image)[0], 0)
 
     def _proposal(self, image: np.ndarray) -> tuple[Drawing, str]:
         """Return the curves to start from, and what to tell the student about them."""
@@ -130,27 +131,28 @@ class Labeller(anywidget.AnyWidget):
     def _answer(self, _: object, message: dict[str, Any], buffers: list) -> None:
         """Act on a message from a view. An error goes back to it, or nobody would see it."""
         index = self._latest() if message["index"] is None else message["index"]
-        name, opening = self.names[index], message["type"] == "open"
+        act = self._open if message["type"] == "open" else self._save
         try:
-            reply, pixels = self._open(name) if opening else (self._save(name, message), [])
+            act(self.names[index], message | {"index": index})
         except Exception as error:
             why = str(error) if isinstance(error, InputError) else cause(error)
-            reply, pixels = {"type": "error", "text": why if opening else f"Not saved: {why}"}, []
-        if opening:
-            reply |= {"index": index}
-        done = [self.is_saved(name) for name in self.names]
-        self.send(reply | {"view": message["view"], "names": self.names, "done": done}, pixels)
+            self._reply(message | {"index": index, "error": why})
 
-    def _open(self, name: str) -> tuple[dict[str, Any], list[bytes]]:
+    def _reply(self, message: dict[str, Any], *pixels: bytes) -> None:
+        """Tell all views, and give them what their menus need."""
+        menu = [
+            {"name": name, "saved": self.is_saved(name), "place": digest(bytes(place.image))}
+            for name, place in self._places.items()
+        ]
+        self.send(message | {"menu": menu}, list(pixels))
+
+    def _open(self, name: str, request: dict[str, Any]) -> None:
         place, (contents, image) = self._places[name], self._read(name)
         start, note = self._proposal(image)
         if record := place.load(contents):
-            place.finish(contents, image.shape, record)
-        mime, pixels = _for_the_browser(image)
-        reply = {
-            "type": "photo",
+            place.finish(contents, image, record)
+        photo = {
             "key": _key(place, contents),
-            "mime": mime,
             "width": image.shape[1],
             "height": image.shape[0],
             "drawing": record["drawing"] if record else start,
@@ -159,18 +161,18 @@ class Labeller(anywidget.AnyWidget):
             "rough": rough_eye(image.shape),
             "note": "This is your saved label." if record else f"Not labelled yet. {note}",
         }
-        return reply, [pixels]
+        self._reply(request | photo, _for_the_browser(image))
 
-    def _save(self, name: str, edit: dict[str, Any]) -> dict[str, Any]:
+    def _save(self, name: str, edit: dict[str, Any]) -> None:
+        """Save an edit. If it would replace one that its view has not seen, the student chooses."""
         place, (contents, image) = self._places[name], self._read(name)
         if edit["key"] != _key(place, contents):
             raise InputError(f"{name} has changed since it was opened")
         if (record := place.load(contents)) and record["time"] not in edit["known"]:
-            raise InputError(
-                f"{name} was labelled in another window meanwhile. Run this cell again"
-            )
-        place.save(contents, image.shape, edit["drawing"], edit["time"])
-        return edit | {"type": "saved", "note": f'Saved in the folder "{place.folder.name}".'}
+            self._reply(edit | {"error": "it was changed in another window", "other": record})
+        else:
+            place.save(contents, image, edit["drawing"], edit["time"])
+            self._reply(edit | {"note": f'Saved in the folder "{place.folder.name}".'})
 
     def _latest(self) -> int:
         """Return the place in `names` of the photograph that was last worked on."""
@@ -209,9 +211,8 @@ def _key(place: Place, contents: bytes) -> str:
     return digest(bytes(place.image) + contents)
 
 
-def _for_the_browser(image: np.ndarray) -> tuple[str, bytes]:
-    """Return the upright picture in a format that every browser shows, and its MIME type."""
+def _for_the_browser(image: np.ndarray) -> bytes:
+    """Return the upright picture in a format that every browser knows by its first bytes."""
     if image.shape[0] * image.shape[1] <= MAX_LOSSLESS:
-        return "image/png", encode_png(image)
-    bgr = resize(image, min(MAX_SIDE, max(image.shape)))[..., ::-1]
-    return "image/jpeg", cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
+        return encode_png(image)
+    return page.jpeg(resize(image, min(MAX_SIDE, max(image.shape))), 95)
