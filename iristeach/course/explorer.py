@@ -24,6 +24,10 @@ from iristeach.course.screen import Screen
 from iristeach.data import Sample
 from iristeach.methods import METHODS, MethodLike
 
+WORKING = '<b class="iristeach-stale iristeach-working">Working…</b>'
+FAILED = '<b class="iristeach-stale">Not redrawn.</b> {}'
+"""While either of these is shown, frontend.html hides the picture, which is out of date."""
+
 
 class Explorer:
     """Controls, and panels that are drawn again when one of them moves.
@@ -112,15 +116,16 @@ class Explorer:
 
     def redraw(self) -> None:
         """Draw the panels for the controls as they stand."""
+        self.problem.value = WORKING
         try:
             self.panels, self.credit = self._panels()
             self.page = compose(self.panels, self.columns, self.credit)
-        except Exception as error:  # JupyterLab would only put it in a log that nobody opens
-            self.problem.value = f"<b>Not redrawn.</b> {html.escape(repr(error))}"
+        except BaseException as error:  # JupyterLab would only put it in a log that nobody opens
+            self.problem.value = FAILED.format(html.escape(repr(error)))
             raise
-        self.problem.value = ""
         self.picture.layout.width = f"{SHOWN * self.page.shape[1]:.0f}px"
         self.picture.value = jpeg(self.page)
+        self.problem.value = ""
 
     def labels(self, name: str) -> tuple[str, str]:
         """Return the HTML that stands to the left and to the right of a control."""
@@ -215,7 +220,7 @@ class Explorer:
             "align_items": "center",
         }
         grid = widgets.GridBox(cells if self.eyes else [*cells, reset], layout=layout)
-        return widgets.VBox([grid, self.picture, self.problem])
+        return widgets.VBox([grid, self.problem, self.picture])
 
     def _ipython_display_(self) -> None:
         if folder := os.environ.get("IRISTEACH_FRAMES"):
@@ -254,10 +259,17 @@ def workbench(*chosen: MethodLike, eyes: lesson_eyes.Choice = lesson_eyes.NAMES)
     def fit_slider(_: object = None) -> None:
         bench.controls["step"].max = len(stages(bench.eye, bench.controls["method"].value)[0])
 
+    def show_anew(_: object) -> None:
+        """Make the slider's row again, as its End key would keep the maximum that it began with."""
+        grid = bench.widget.children[0]
+        cells, grid.children = grid.children, grid.children[:-3]
+        grid.children = cells
+
     alt = "One step of the chosen method, between the step before it and the final mask."
     step = Spec(1, 1, 2, "step of the method")
     bench = Explorer(view, eyes=eyes, alt=alt, method=list(named), step=step)
     bench.crossed = ("method",)
     bench.picture.observe(fit_slider, "value")
+    bench.controls["step"].observe(show_anew, "max")
     fit_slider()
     return bench

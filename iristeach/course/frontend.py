@@ -3,41 +3,28 @@
 import base64
 import html
 import os
+from pathlib import Path
 
 import numpy as np
 from IPython.display import HTML, display
 from ipywidgets import DOMWidget
 
 from iristeach.course.page import SHOWN, jpeg
-from iristeach.course.returning import RUN_TO_HERE
+from iristeach.course.returning import RUN_TO_HERE, about_errors, go_on_after_errors
 
-# JupyterLab takes a key for a shortcut unless a text field has the focus, so "d d" in a menu
-# would delete the cell. The guard sits on the widget, after the widget's own handlers.
-KEY_GUARD = """<script>
-window.iristeachKeys ??= (event) => {
-  const forNotebook = event.ctrlKey || event.metaKey || event.key === "Escape"
-    || (event.key === "Enter" && (event.shiftKey || event.altKey));
-  if (!forNotebook) event.stopPropagation();
-};
-window.iristeachFocus ??= (event) =>
-  event.target.closest?.(".jupyter-widgets")?.addEventListener("keydown", window.iristeachKeys);
-document.addEventListener("focusin", window.iristeachFocus, true);
-</script>"""
-
-# A saved notebook keeps this picture, but not the kernel behind the widget. The style shows
-# whichever of the two is of use.
-LIVE = ".iristeach-live:not(.jupyter-widgets-disconnected)"
+SCRIPT_AND_STYLE = Path(__file__).with_name("frontend.html").read_text("utf-8")
 ASLEEP = """<div class="iristeach-asleep" hidden><p>{button} This is a saved picture. Press the
-button, or choose Run ▸ Run All Cells, to get its sliders back.</p>{picture}</div><style>
-.jp-OutputArea:not(:has({live})) .iristeach-asleep {{ display: block !important }}
-.jp-OutputArea:not(:has({live})) > :has(+ * .iristeach-asleep) {{ display: none }}
-</style>"""
+button, or choose Run ▸ Run All Cells, to get its sliders back.</p>{picture}</div>"""
 
 
 def guard_keys() -> None:
-    """Keep the keys that are pressed in any widget from acting on the notebook."""
+    """Keep the keys that are pressed in any widget from acting on the notebook.
+
+    Each lesson's first cell calls this, so it also keeps one faulty cell from stopping the rest.
+    """
+    go_on_after_errors()
     if not os.environ.get("IRISTEACH_STILL"):
-        display(HTML(KEY_GUARD))
+        display(HTML(SCRIPT_AND_STYLE))
 
 
 def show_live(widget: DOMWidget, page: np.ndarray, alt: str) -> None:
@@ -51,4 +38,7 @@ def show_live(widget: DOMWidget, page: np.ndarray, alt: str) -> None:
         f'width="{SHOWN * page.shape[1]:.0f}">'
     )
     widget.add_class("iristeach-live")
-    display(widget, HTML(ASLEEP.format(button=RUN_TO_HERE, picture=picture, live=LIVE) + KEY_GUARD))
+    asleep = ASLEEP.format(button=RUN_TO_HERE, picture=picture)
+    if errors := about_errors():
+        display(HTML(errors))
+    display(widget, HTML(asleep + SCRIPT_AND_STYLE))

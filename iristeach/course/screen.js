@@ -10,7 +10,7 @@ export default {
 
     const show = (message, buffers) => {
       picture.hidden = "refusal" in message;
-      refusal.hidden = !picture.hidden;
+      refusal.hidden = !message.refusal;
       refusal.textContent = message.refusal ?? "";
       URL.revokeObjectURL(picture.src);
       if (!picture.hidden) {

@@ -15,6 +15,7 @@ from iristeach.core.images import decode_image
 from iristeach.course.explorer import Explorer
 from iristeach.course.eyes import Unlabelled
 from iristeach.course.page import Panel
+from iristeach.data import Sample
 
 YOURS = "your photograph"
 MAX_BYTES = 100_000_000
@@ -45,37 +46,43 @@ class Uploader(Explorer):
     def forget(self) -> None:
         """Take the photograph out of the explorer."""
         self._received = bytearray()
+        self.picture.value = ""
+        self._offer({})
+
+    def _offer(self, photograph: dict[str, Sample]) -> None:
+        """Put a photograph, or none, in the place of the last one, and draw."""
         self._put({"eye": next(iter(self.eyes))})
         self.eyes.pop(YOURS, None)
+        self.eyes |= photograph
         self.controls["eye"].options = list(self.eyes)
-        self.redraw()
+        self.set(eye=next(iter(photograph or self.eyes)))
 
     def _is_private(self) -> bool:
         return True
 
     def _receive(self, picker: Picker, message: dict[str, Any], parts: list[memoryview]) -> None:
-        """Take one part of a file, and answer with where the next should start."""
-        if message.get("forget"):
-            self.forget()
-            picker.send({"note": "Forgotten."})
-            return
-        name, size = message["name"], message["size"]
+        """Act on a message. The browser always gets an answer, for it waits for one."""
+        reply: dict[str, Any] = {"note": "Forgotten."}
         try:
-            if size > MAX_BYTES:
-                raise InputError(f"{name}: it is larger than {MAX_BYTES // 10**6} MB")
-            self._received[message["start"] :] = b"".join(parts)
-            if len(self._received) < size:
-                picker.send({"next": len(self._received)})
-                return
-            data, self._received = bytes(self._received), bytearray()
-            image = decode_image(data, name)
+            if message.get("forget"):
+                self.forget()
+            else:
+                reply = {"note": "The file was not used: see below."}
+                reply = self._take(message["name"], message["size"], message["start"], parts)
         except InputError as error:
             self.forget()  # or the last photograph's result might be taken for this one's
             self.picture.value = f"This file was not used. {error}"
-            picker.send({"note": "The file was refused: see below."})
-            return
-        picker.send({"note": f"Read {image.shape[1]} × {image.shape[0]} pixels."})
-        self._put({"eye": next(iter(self.eyes))})
-        self.eyes[YOURS] = Unlabelled.of(YOURS, image)
-        self.controls["eye"].options = list(self.eyes)
-        self.set(eye=YOURS)
+        finally:
+            picker.send(reply | {"job": message["job"]})
+
+    def _take(self, name: str, size: int, start: int, parts: list[memoryview]) -> dict[str, Any]:
+        """Take one part of a file. Answer with where the next should start, or show the whole."""
+        if size > MAX_BYTES:
+            raise InputError(f"{name}: it is larger than {MAX_BYTES // 10**6} MB")
+        self._received[start:] = b"".join(parts)
+        if len(self._received) < size:
+            return {"next": len(self._received)}
+        data, self._received = bytes(self._received), bytearray()
+        image = decode_image(data, name)
+        self._offer({YOURS: Unlabelled.of(YOURS, image)})
+        return {"note": f"Read {image.shape[1]} × {image.shape[0]} pixels."}

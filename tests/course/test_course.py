@@ -48,7 +48,9 @@ THRESHOLD = Method("threshold", diagram, steps_of(red, dark), Levels())
 BETTER = THRESHOLD.improved(
     "better",
     Levels(cut=60),
-    Replacement("blue", "Red is weak.", {"red": lambda image: image[..., 2]}, ("cut",)),
+    Replacement(
+        "blue", "Red is weak.", {"red": lambda image: image[..., 2]}, ("cut",), does="Use blue"
+    ),
     Replacement("not black", "Pupils.", {"dark": lambda red, cut: (red < cut) & (red > 20)}),
 )
 
@@ -105,10 +107,10 @@ def test_a_lecturers_eyes_join_the_choice(fresh_eyes, monkeypatch, tmp_path):
 
 
 def test_a_move_recomputes_only_what_depends_on_it_and_is_not_shared():
-    one, other = explorer(), explorer()
-    first = one.picture.value
-    one.controls["cut"].value = 120
-    assert list(one.flows["synthetic"].seconds) == ["dark"]
+    one, other = (Explorer(outcome, "tan2011", "alpha", eyes=["synthetic"]) for _ in range(2))
+    first, every_step = one.picture.value, set(one.flows["synthetic"].seconds)
+    one.controls["alpha"].value = one.controls["alpha"].max
+    assert 0 < len(one.flows["synthetic"].seconds) < len(every_step) / 2
     other.redraw()
     assert one.picture.value != first == other.picture.value
     one.widget.children[0].children[2].click()  # Reset
@@ -145,6 +147,13 @@ def test_an_error_in_a_view_is_raised_and_shown():
     assert "ZeroDivisionError" in shown.problem.value
     shown.controls["n"].value = 2
     assert not shown.problem.value
+
+
+def test_a_picture_is_marked_as_stale_until_the_new_one_is_there():
+    shown, marks = explorer(), []
+    shown.picture.observe(lambda _: marks.append(shown.problem.value), "value")
+    shown.set(cut=10)
+    assert "iristeach-stale" in marks[0] and not shown.problem.value
 
 
 def test_a_still_takes_the_widgets_place(monkeypatch):
@@ -189,6 +198,7 @@ def test_a_switch_starts_on_the_paper_and_brings_its_own_thresholds():
 def test_each_switch_stands_in_the_row_of_its_own_name():
     shown = explorer(BETTER, switches=["blue", "not black"])
     cells = shown.widget.children[0].children
+    assert cells[-6].value.count("Use blue") == 1
     assert len(cells) == 3 * len(shown.controls)
     for name, (label, middle) in zip(shown.switches, (cells[-6:-4], cells[-3:-1]), strict=True):
         assert name in label.value and shown.controls[name] in middle.children
@@ -291,7 +301,7 @@ def test_long_text_is_wrapped_and_not_cut():
 
 def upload(uploader, name, content, size=None):
     for start in range(0, len(content) or 1, 5000):
-        message = {"name": name, "size": size or len(content), "start": start}
+        message = {"name": name, "size": size or len(content), "start": start, "job": name}
         uploader.picker._handle_custom_msg(message, [memoryview(content[start : start + 5000])])
 
 
