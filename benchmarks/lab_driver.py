@@ -122,7 +122,8 @@ def command(page: Page, name: str) -> None:
 def go_to(page: Page, index: int) -> Locator:
     """Select a cell of the open notebook, scroll to it and return it."""
     page.evaluate(f"{BOOK}.activeCellIndex = {index}; {BOOK}.scrollToItem({index}, 'end')")
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
+    panel = page.evaluate("window.jupyterapp.shell.currentWidget.id")
+    return page.locator(f"#{panel} .jp-Cell.jp-mod-active")
 
 
 def explorers(page: Page) -> Iterator[Locator]:

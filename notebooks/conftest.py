@@ -14,7 +14,7 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 
 from iristeach import InputError
 from iristeach.course.copies import student_copy, tags
-from iristeach.data import closeups, portraits
+from iristeach.data import closeups, infrared, portraits
 
 AUDIT = Path(__file__).parents[1] / "tests" / "lessons" / "lesson_audit.py"
 AUDITS = (
@@ -35,6 +35,10 @@ def photographs_at_hand():
     try:
         for portrait in portraits.people("dev"):
             portrait.path(), portrait.landmarks()
+        for _, second in portraits.pairs("dev"):
+            second.path()
+        for frame in infrared.frames("train") + infrared.frames("dev"):
+            frame.path()
         for name in closeups.NAMES:
             closeups.image(name)
     except InputError:

@@ -36,20 +36,29 @@ class Kept(NamedTuple):
         return names[self.name]
 
 
+def history() -> list[str]:
+    """Return the cells that this kernel has run, up to the present one. Python alone has none."""
+    shell = get_ipython()
+    return shell.history_manager.input_hist_raw if shell else []
+
+
 def keep(lesson: str, name: str) -> Kept | None:
     """Write out the function ``name`` as this kernel last ran it, unless it is a worked one."""
-    shell = get_ipython()
-    code = slicing.program(shell.history_manager.input_hist_raw, name) if shell else ""
-    if not code or WORKED in code:
+    code = slicing.program(history(), name)
+    if WORKED in code:
         return None
-    kept = Kept(name, HEADING.format(int(lesson)) + code, _file(lesson, name))
+    file = FOLDER / f"lesson{lesson}_{name}.py"
+    kept = Kept(name, HEADING.format(int(lesson)) + code, file)
     write_whole(kept.origin, kept.code.encode())
     return kept
 
 
 def versions(lesson: str, name: str) -> Iterator[Kept]:
-    """Yield what each file holds of an answer, right, wrong or blank, from the newest file on."""
-    files = [*Path().glob(f"{lesson}_*.ipynb"), _file(lesson, name)]
+    """Yield what each file holds of an answer, right, wrong or blank, from the newest file on.
+
+    The exercise may have been in another lesson when its answer was kept.
+    """
+    files = [*Path().glob(f"{lesson}_*.ipynb"), *FOLDER.glob(f"lesson??_{name}.py")]
     for file in sorted(filter(Path.is_file, files), key=lambda file: -file.stat().st_mtime_ns):
         if file.suffix == ".py":
             yield Kept(name, file.read_text("utf-8-sig"), file)
@@ -66,7 +75,3 @@ def code_cells(notebook: Path) -> list[str]:
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError):
         return []
-
-
-def _file(lesson: str, name: str) -> Path:
-    return FOLDER / f"lesson{lesson}_{name}.py"

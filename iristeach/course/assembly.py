@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ from iristeach.course import answers, checks, plots
 from iristeach.course import eyes as lesson_eyes
 from iristeach.course.exercises import Answer, Checks, Exercise
 from iristeach.course.page import Panel
-from iristeach.course.people import t_interval
+from iristeach.course.patience import EndlessError
 from iristeach.course.pictures import masks
 from iristeach.data import Sample
 from iristeach.methods import MethodLike
+from iristeach.tools.intervals import paired_difference
 
 LAST = "lesson16"
 """The last lesson that builds a method. The later ones have no steps, and are not imported."""
@@ -51,7 +53,10 @@ def try_out(
     """
     exercise = check.exercises[answer.__name__]
     library = methods.method(inside or exercise.methods[0]).replace(**parameters)
-    solved = exercise.verdict(answer).state == "right"
+    verdict = exercise.verdict(answer)
+    solved = verdict.state == "right"
+    if verdict.state == "error":
+        display(verdict)
     mine = exercise.placed(library, answer) if solved else library
     steps = ", ".join(_steps_of(exercise, library))
     notes = [
@@ -65,7 +70,7 @@ def try_out(
         right, found, problem = _both(eye, library, mine)
         theirs.append(_panel(eye, right, f"The library's, {eye.name}", view))
         if problem:
-            notes.append(f"- {eye.name}: your step stopped with `{problem}`.")
+            notes.append(f"- {eye.name}: your step stopped with `` {problem} ``")
             yours.append(plots.picture(eye, f"Yours, {eye.name}: stopped"))
         elif solved:
             notes.append(f"- {eye.name}: {_agreement(eye, right, found, exercise)}.")
@@ -93,11 +98,10 @@ class Scores(NamedTuple):
             f"| {name} | {published.mean():.3f} | | |",
         ]
         for name, iou in others:
-            gain = iou - published
-            low, high = t_interval(np.array([gain[people == p].mean() for p in set(people)]))
-            counts = (np.sum(np.sign(gain.round(3)) == sign) for sign in (1, 0, -1))
+            gain, low, high, _ = paired_difference(published, iou, people)
+            counts = (np.sum(np.sign(np.round(iou - published, 3)) == sign) for sign in (1, 0, -1))
             lines.append(
-                f"| {name} | {iou.mean():.3f} | {gain.mean():+.3f} ({low:+.3f} to {high:+.3f}) "
+                f"| {name} | {iou.mean():.3f} | {gain:+.3f} ({low:+.3f} to {high:+.3f}) "
                 f"| {', '.join(map(str, counts))} |"
             )
         return "\n".join([*lines, "", *self.problems])
@@ -134,6 +138,8 @@ class Assembly(NamedTuple):
             for name, rival in rivals.items():
                 try:
                     iou[name][place] = plots.iou(flow.using(rival).eye, eye)
+                except EndlessError as error:  # it might take minutes to stop on every eye
+                    raise EndlessError(f"No score for {name}, on {eye.name}: {error}") from None
                 except Exception as error:
                     problems.append(f"- {name} stopped on {eye.name}, which scores 0: `{error!r}`")
         return Scores(eyes, iou, problems)
@@ -149,7 +155,8 @@ class Assembly(NamedTuple):
 def assemble(name: str) -> Assembly:
     """Put the student's answers from the earlier lessons into a published method.
 
-    Each answer is checked again. Where there is none that passes, the library's step stays.
+    Each answer is checked again. Where there is none that passes, the library's step stays. An
+    answer that stops, or has to be stopped, gets its verdict at once.
     """
     published = method = methods.method(name)
     authors: dict[str, list[str]] = {step: [] for step in published.steps}
@@ -176,16 +183,17 @@ def _answer_to(exercise: Exercise) -> tuple[Answer | None, str]:
     """Return the student's answer if it passes, and the words that say whose the step is."""
     which = f"`{exercise.name}` in lesson {int(exercise.lesson)}"
     for kept in answers.versions(exercise.lesson, exercise.name):
-        try:
-            state = exercise.verdict(answer := kept.function()).state
-        except Exception:
-            state = "error"
-        if state == "right" and answers.WORKED in kept.code:
+        verdict, answer = exercise.verdict_of(kept)
+        if answer and answers.WORKED in kept.code:
             return answer, f"**the worked solution** of {which}"
-        if state == "right":
+        if answer:
             return answer, f"**you**: {which}, from `{kept.origin}`"
-        if state != "blank":
+        if verdict.state == "error":
+            display(verdict._replace(message=f"{which}: {verdict.message}"))
+        if verdict.state != "blank":
             return None, f"the library: your latest {which} (`{kept.origin}`) fails its check"
+    if not any(Path().glob(f"{exercise.lesson}_*.ipynb")):
+        return None, f"the library: {which} is not in your folder"
     return None, f"the library: you have not yet solved {which}"
 
 
@@ -207,7 +215,8 @@ def _both(eye: Sample, library: Method, mine: Method) -> tuple[Any, Any, str]:
     try:
         right, found = lesson_eyes.outcomes(eye, library, mine)
     except Exception as error:
-        return lesson_eyes.outcomes(eye, library, library)[0], None, repr(error)
+        problem = f"{type(error).__name__}: {error}"
+        return lesson_eyes.outcomes(eye, library, library)[0], None, problem
     return right, found, ""
 
 

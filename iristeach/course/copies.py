@@ -16,6 +16,8 @@ SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.
 CHECK = re.compile(r"^check\((\w+)\)[ \t]*$", re.M)
 FOLDED = "<details><summary>Solution</summary>\n\n```python\n{}\n```\n\n</details>"
 BLANK = r"\1raise NotImplementedError  # replace this line with your code"
+GRADED = {"grade": True, "solution": False, "locked": False, "points": 1, "schema_version": 3}
+"""What makes nbgrader's Validate button look at a cell. Without it, a blank lesson passes."""
 
 
 def lessons() -> list[Path]:
@@ -38,7 +40,17 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(text.strip().encode()).hexdigest()[:12]
 
 
-def student_copy(lesson: Path) -> Notebook:
+def edition(cells: list[Notebook]) -> str:
+    """Return the `fingerprint` of all the text in a notebook."""
+    return fingerprint("\n".join(map(source, cells)))
+
+
+def encoded(notebook: Notebook) -> bytes:
+    """Return the file of a notebook."""
+    return json.dumps(notebook, indent=1).encode()
+
+
+def student_copy(lesson: Path, solutions: bool = True) -> Notebook:
     """Blank a lesson's solutions, fold each away after its hints, and drop its regression checks.
 
     A solution has a cell of its own, since a double-click shows the whole source of a cell.
@@ -47,22 +59,27 @@ def student_copy(lesson: Path) -> Notebook:
     notebook = json.loads(lesson.read_bytes())
     cells: list[Notebook] = []
     blanks: dict[str, str] = {}
-    solution = None
+    waiting: list[Notebook] = []  # a solution, until its hints have gone by
     for cell in notebook["cells"]:
-        if solution and "hint" not in tags(cell):
-            cells, solution = [*cells, solution], None
+        if "hint" not in tags(cell):
+            cells, waiting = cells + waiting, []
         if "regression" in tags(cell):
             continue
         cell["source"] = text = source(cell)
         if cell["cell_type"] == "code" and SOLUTION.search(text):
-            cell["source"], solution = SOLUTION.sub(BLANK, text), _solution(cell["id"], text)
+            cell["source"] = SOLUTION.sub(BLANK, text)
+            cell["metadata"]["nbgrader"] = GRADED | {"grade_id": cell["id"]}
+            waiting = [_solution(cell["id"], text)] if solutions else []
             blanks |= dict.fromkeys(CHECK.findall(text), fingerprint(cell["source"]))
+        elif cell["metadata"].get("jupyter", {}).get("source_hidden"):
+            # Colab folds a cell that is a "form", and shows its title.
+            cell["source"] = re.sub("^# ", "# @title ", text)
+            cell["metadata"]["cellView"] = "form"
         cells.append(cell)
-    notebook["cells"] = [*cells, solution] if solution else cells
-    edition = fingerprint("\n".join(map(source, notebook["cells"])))
+    notebook["cells"] = cells + waiting
     notebook["metadata"]["iristeach"] = {
         "file": lesson.name,
-        "edition": edition,
+        "edition": edition(notebook["cells"]),
         "exercises": list(blanks),
         "blanks": list(blanks.values()),
     }

@@ -2,20 +2,29 @@
 
 import html
 import inspect
+import os
+import re
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from IPython.display import display
 
+from iristeach.core.errors import InputError
 from iristeach.core.method import Method
-from iristeach.course import answers, exhibits
+from iristeach.course import answers, exhibits, progress
 from iristeach.course.differences import difference
+from iristeach.course.patience import EndlessError, limited, line_of
 
 Answer = Callable[..., Any]
 Test = Callable[[Answer], None]
 Place = str | Sequence[str] | Callable[[Method, Answer], Method]
+
+WHOLE_PICTURE = 2
+"""On a whole picture, an answer may take this many times as long as on a check's input."""
 
 
 class Wrong(Exception):
@@ -49,6 +58,13 @@ class Verdict(NamedTuple):
         return f'<div style="{style}"><b>{heading}</b> {html.escape(self.message)}{shown}</div>'
 
 
+class Shown(Verdict):
+    """A verdict that is on the screen already, and is not shown again as the value of its cell."""
+
+    def _ipython_display_(self) -> None:
+        """Show nothing."""
+
+
 class Exercise(NamedTuple):
     """One function for the student to write. See `Checks.exercise` for the attributes."""
 
@@ -67,7 +83,8 @@ class Exercise(NamedTuple):
         return self.test.__module__[-2:]
 
     def placed(self, method: Method, answer: Answer) -> Method:
-        """Return a method with the answer in its place."""
+        """Return a method with the answer in its place. An endless loop in it is stopped."""
+        answer = limited(answer, WHOLE_PICTURE)
         if callable(self.step):
             return self.step(method, answer)
         steps: Any = dict.fromkeys([self.step] if isinstance(self.step, str) else self.step, answer)
@@ -84,13 +101,21 @@ class Exercise(NamedTuple):
         except Wrong as wrong:
             right = {} if wrong.right is None else {exhibits.RIGHT: wrong.right}
             return Verdict("wrong", str(wrong), seen | right, wrong.tolerance)
+        except EndlessError as error:
+            return Verdict("error", str(error), seen)
         except Exception as error:
-            cell = getattr(getattr(answer, "__code__", None), "co_filename", None)
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [frame for frame in frames if frame.filename == cell and frame.line]
-            where = f"At `{own[-1].line}`" if own else "Look at its arguments and what it returns"
-            return Verdict("error", f"{where}: {type(error).__name__}: {error}", seen)
+            where = line_of(error) or " in its arguments or in what it returns"
+            return Verdict("error", f"The fault is{where}: {type(error).__name__}: {error}", seen)
         return Verdict("right", f"{self.name} works on inputs that you have not seen.")
+
+    def verdict_of(self, kept: answers.Kept) -> tuple[Verdict, Answer | None]:
+        """Try an answer that was kept as text. Return it too, if it is right."""
+        try:
+            answer = limited(kept.function)()
+        except Exception as error:
+            return Verdict("error", f"{type(error).__name__}: {error}"), None
+        verdict = self.verdict(answer)
+        return verdict, answer if verdict.state == "right" else None
 
 
 class Checks:
@@ -132,15 +157,26 @@ class Checks:
         return register
 
     def __call__(self, answer: Answer, name: str = "") -> Verdict:
-        """Try an answer. The latest answer to a main exercise is kept for later lessons."""
-        exercise = self.exercises.get(name or getattr(answer, "__name__", ""))
-        if not exercise:
+        """Try an answer, and show the verdict wherever in its cell the call stands.
+
+        The start page gets the verdict, and later lessons get the answer to a main exercise.
+        With a ``name``, any function is tried as that exercise, and nothing is shown or kept.
+        """
+        if exercise := self.exercises.get(name or getattr(answer, "__name__", "")):
+            verdict = exercise.verdict(answer)
+        else:
             names = " or ".join(self.exercises)
-            return Verdict("error", f"Give check the function itself: {names}.")
-        verdict = exercise.verdict(answer)
-        if name or not exercise.methods or verdict.state == "blank":
+            verdict = Verdict("error", f"Give check the function itself: {names}.")
+        if name or not (cells := answers.history()):
             return verdict
-        return verdict._replace(message=f"{verdict.message} {_keep(exercise, verdict)}".strip())
+        if exercise:
+            verdict = verdict._replace(message=verdict.message + _keep(exercise, verdict))
+        if re.search(r"\bcheck\(\w+\)\.", cells[-1]):  # a cell that only asks for check(f).state
+            return verdict
+        if verdict.state != "right" and os.environ.get("NBGRADER_VALIDATING"):
+            raise Wrong(verdict.message)  # nbgrader's Validate button sees nothing but errors
+        display(verdict)
+        return Shown(*verdict)
 
 
 class Case:
@@ -167,13 +203,22 @@ def compare(
 ) -> None:
     """Raise `Wrong` for the smallest case on which an answer differs from a reference.
 
-    ``mistakes`` has what to say, and the function with the common mistake that calls for it.
+    ``mistakes`` has what to say, and the function with the common mistake that calls for it. It
+    is said only if the answer does on every case what that function does, and no other does so.
     """
-    for case in sorted(cases, key=Case.size):
+    cases = sorted(cases, key=Case.size)
+    outcome = cache(_outcome)
+
+    def explains(mistake: Answer) -> bool:
+        pairs = ((outcome(case, answer), outcome(case, mistake)) for case in cases)
+        return not any(difference(mine, made, tolerance) for mine, made in pairs)
+
+    for case in cases:
         got, right = case(answer), case(reference)
         if difference(got, right, tolerance):
-            results = {say: case(mistake) for say, mistake in (mistakes or {}).items()}
-            expect(got, right, tolerance=tolerance, mistakes=results)
+            made = {say: got for say, mistake in (mistakes or {}).items() if explains(mistake)}
+            case(answer)  # the verdict shows the input of the latest call
+            expect(got, right, tolerance=tolerance, mistakes=made)
 
 
 def expect(
@@ -194,14 +239,26 @@ def expect(
     tolerance : float
         The largest difference allowed: absolute, or relative for values above 1.
     mistakes : dict, optional
-        What to say, and the result of the common mistake that calls for it.
+        What to say, and the result of the common mistake that calls for it. A result that two
+        mistakes would give calls for neither.
     """
     if not (found := difference(got, right, tolerance)):
         return
     advice = [say for say, made in (mistakes or {}).items() if not difference(got, made, tolerance)]
-    if got is None:
-        advice.append("Is a return statement missing?")
-    raise Wrong(" ".join([f"For {case}, {found}.", *advice[:1]]), right, tolerance)
+    hint = f" {advice[0]}" if len(advice) == 1 else ""
+    if got is None and not hint:
+        hint = " Is a return statement missing?"
+    raise Wrong(f"For {case}, {found}.{hint}", right, tolerance)
+
+
+def _outcome(case: Case, function: Answer) -> Any:
+    """Return a function's result. Two functions that both stop on a case agree on it."""
+    try:
+        return case(function)
+    except EndlessError:
+        raise
+    except Exception:
+        return "stopped"
 
 
 def _watched(answer: Answer, seen: dict[str, Any]) -> Answer:
@@ -212,7 +269,7 @@ def _watched(answer: Answer, seen: dict[str, Any]) -> Answer:
         names = _argument_names(answer, len(arguments))
         seen.clear()
         seen.update(zip(names, arguments, strict=True), **keywords)
-        result = answer(*copies, **named)
+        result = limited(answer)(*copies, **named)
         for name, after in [*zip(names, copies, strict=True), *named.items()]:
             if _changed(seen[name], after):
                 raise Wrong(
@@ -249,20 +306,18 @@ def _size(value: Any) -> int:
 
 
 def _keep(exercise: Exercise, verdict: Verdict) -> str:
-    """Keep an answer, right or wrong, so that no older one is used. Return what to tell."""
+    """Keep an answer, right or wrong, so that no older one is used. Return what else to tell."""
+    is_step = exercise.methods and verdict.state != "blank"
     try:
-        kept = answers.keep(exercise.lesson, exercise.name)
-    except OSError as error:
-        return f"It could not be kept for later lessons ({error}), so save this notebook."
+        progress.record(exercise.name, verdict.state)
+        kept = answers.keep(exercise.lesson, exercise.name) if is_step else None
+    except InputError as error:
+        return f" It could not be kept ({error}), so save this notebook."
     if kept is None or verdict.state != "right":
         return ""
-    try:
-        alone = exercise.verdict(kept.function())
-    except Exception as error:
-        alone = Verdict("error", f"{type(error).__name__}: {error}")
-    if alone.state == "right":
-        return f"It is kept in {kept.origin}, for the lesson that builds the whole method."
+    if (alone := exercise.verdict_of(kept)[0]).state == "right":
+        return f" It is kept in {kept.origin}, for the lesson that builds the whole method."
     return (
-        f"But a later lesson cannot use it, because its copy in {kept.origin} does not work "
+        f" But a later lesson cannot use it, because its copy in {kept.origin} does not work "
         f"alone ({alone.message}). Put all that it needs in this cell, and run the cell again."
     )

@@ -6,20 +6,23 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import cache
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from iristeach.core.errors import InputError
-from iristeach.core.files import write_whole
-from iristeach.course.copies import CHECK, Notebook, fingerprint, lessons, source, student_copy
+from iristeach.core.files import read_whole, write_whole
+from iristeach.course import plans, progress
+from iristeach.course.copies import CHECK, FOLDER, Notebook, edition, encoded, fingerprint, source
 
-FIRST_RELEASE = Path(__file__).with_name("first_release.json")
+FIRST_RELEASE = json.loads(Path(__file__).with_name("first_release.json").read_bytes())
 """Copies made by 0.1.0 do not describe themselves, so this has their names and blank exercises."""
 
 HEADING = "# Your answer, carried over from"
+OPENING = (
+    "The lessons have changed, so {} of your notebooks have given way to new ones. They are kept "
+    "whole, with any notes and cells of your own, in the folder {}."
+)
 
 
 class Old(NamedTuple):
@@ -35,6 +38,8 @@ class Old(NamedTuple):
         Its code cells: none, if the file is damaged.
     answers : dict
         For each exercise that the student has worked on, the place in ``code`` of its cell.
+    untouched : bool
+        Whether it is as it was handed out, and so holds nothing to keep.
     """
 
     path: Path
@@ -42,68 +47,67 @@ class Old(NamedTuple):
     saved: float
     code: list[Notebook]
     answers: dict[str, int]
+    untouched: bool
 
 
 def update(folder: Path) -> list[str]:
-    """Put a student copy of each lesson in ``folder``, and return what is to be said of old ones.
+    """Put the lessons of its plan and a start page in ``folder``, and say what became of old ones.
 
     A copy of today's lesson is left alone. A copy of an earlier one is moved whole into
     ``earlier/``, and its answers go to the exercises of the same names, wherever those now are.
+    A lesson outside the plan is left alone if the student has used it, and is otherwise removed.
     """
-    today = {lesson.name: student_copy(lesson) for lesson in lessons()}
+    today = plans.of_folder(folder).copies()
     found = (_outdated(path, today) for path in sorted(folder.glob("[0-9][0-9]_*.ipynb")))
     olds = sorted(filter(None, found), key=lambda old: old.saved)
     replaced = {old.path.name for old in olds}
     fresh = {n: c for n, c in today.items() if n in replaced or not os.path.lexists(folder / n)}
+    olds = [old for old in olds if not old.untouched]
 
     earlier = _new_folder(folder / "earlier")
     for old in olds:
         _write(earlier / old.path.name, old.data, old.saved)
     homes, saved = _carry_over(olds, fresh), dict[str, float]()
-    for old in olds:  # `lab` opens the lesson that was saved last
+    for old in olds:  # the start page goes on from the lesson that was saved last
         saved |= dict.fromkeys((homes[name] for name in old.answers if name in homes), old.saved)
     # Old files go last, so that an interrupted update finds their answers again.
     for name in sorted(fresh, key=lambda name: name in replaced):
         _write(folder / name, encoded(fresh[name]), saved.get(name))
     for name in replaced - set(fresh):
         (folder / name).unlink()
-    if not olds:
-        return []
-    opening = (
-        f"The course has changed, so {len(olds)} of your notebooks have given way to today's "
-        f"lessons.\nThey are kept whole, with any notes and cells of your own, in {earlier}."
-    )
-    return [opening, *(line for old in sorted(olds) for line in _told(old, homes, today))]
 
-
-def encoded(notebook: Notebook) -> bytes:
-    """Return the file of a notebook."""
-    return json.dumps(notebook, indent=1).encode()
+    news = [line for old in sorted(olds) for line in _told(old, homes, today)]
+    if olds:
+        news.insert(0, OPENING.format(len(olds), earlier.relative_to(folder)))
+        write_whole(earlier / progress.NEWS, "\n".join(news).encode())
+    progress.write_start(folder)
+    return news
 
 
 def _outdated(path: Path, today: dict[str, Notebook]) -> Old | None:
     """Read a file if it is a student's copy of a lesson that has changed."""
     if not path.is_file():
         return None
-    try:
-        data, saved = path.read_bytes(), path.stat().st_mtime
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    data = read_whole(path)
     try:
         notebook = json.loads(data)
         stamp = dict(notebook["metadata"].get("iristeach", {}))
         code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-        texts = [source(cell) for cell in code]
+        unchanged = edition(notebook["cells"]) == stamp.get("edition")
     except (ValueError, KeyError, TypeError, AttributeError):
-        stamp, code, texts = {}, [], []
+        stamp, code, unchanged = {}, [], False
     if stamp.get("file") != path.name:
-        if path.name not in today and path.name not in _first_release():
+        if path.name not in today and path.name not in FIRST_RELEASE:
             return None  # the student's own file
-        stamp = stamp or _first_release().get(path.name, {})
+        stamp = stamp or FIRST_RELEASE.get(path.name, {})
+    texts = [source(cell) for cell in code]
     worked = any("### BEGIN SOLUTION" in text for text in texts)
     if worked or (path.name in today and stamp == today[path.name]["metadata"]["iristeach"]):
         return None
-    known = [stamp, *([] if stamp else [copy["metadata"]["iristeach"] for copy in today.values()])]
+    untouched = unchanged and not any(cell.get("outputs") for cell in code)
+    if not untouched and path.name not in today and (FOLDER / path.name).exists():
+        return None  # a lesson outside the plan, to which the student may come back
+    known = [stamp] if stamp else [copy["metadata"]["iristeach"] for copy in today.values()]
     exercises = {name for each in known for name in each.get("exercises", ())}
     blanks = {blank for each in known for blank in each.get("blanks", ())}
     answers = {
@@ -112,7 +116,7 @@ def _outdated(path: Path, today: dict[str, Notebook]) -> Old | None:
         for name in re.findall(r"(?m)^def +(\w+) *\(", text)
         if name in exercises and fingerprint(text) not in blanks
     }
-    return Old(path, data, saved, code, answers)
+    return Old(path, data, path.stat().st_mtime, code, answers, untouched)
 
 
 def _carry_over(olds: list[Old], fresh: dict[str, Notebook]) -> dict[str, str]:
@@ -132,7 +136,7 @@ def _answered(name: str, above: list[str], old: Old) -> str:
     """Return today's exercise, the last of the cells ``above``, with the student's cell in it."""
     from iristeach.course import slicing  # which imports IPython
 
-    place, today = old.answers[name], list(slicing.statements(above))
+    place, today = old.answers[name], slicing.statements(above)
     given, written = {n for each in today for n in each.binds}, {each.source for each in today}
     parts = []
     for each in slicing.needed([source(cell) for cell in old.code], name):
@@ -141,6 +145,7 @@ def _answered(name: str, above: list[str], old: Old) -> str:
             continue
         parts.append(each.source)
     own = re.sub(rf"(?m)^(check\({name}\)[ \t]*|{HEADING}.*)$", "", source(old.code[place]))
+    own = slicing.WRAPPERS.sub("", own)  # a cell's magic works only on its first line
     answer = re.sub(r"(?<=from iristeach\.)\w+", _moved, "\n\n\n".join([*parts, own.strip()]))
     blank = next(n for n in ast.parse(above[-1]).body if getattr(n, "name", "") == name)
     lines = above[-1].split("\n")
@@ -163,12 +168,7 @@ def _told(old: Old, homes: dict[str, str], today: dict[str, Notebook]) -> Iterat
         elif any(answer in copy["metadata"]["iristeach"]["exercises"] for copy in today.values()):
             yield f"  {name}: your answer to {answer} stays there, as you already have its lesson."
         else:
-            yield f"  {name}: your answer to {answer} stays there, as that exercise has gone."
-
-
-@cache
-def _first_release() -> dict[str, Any]:
-    return json.loads(FIRST_RELEASE.read_bytes())
+            yield f"  {name}: your answer to {answer} stays there, as your course no longer has it."
 
 
 def _new_folder(parent: Path) -> Path:

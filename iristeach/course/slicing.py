@@ -1,13 +1,17 @@
 """Cut one function out of a notebook, with the helpers, constants and imports that it uses."""
 
 import ast
+import re
 import symtable
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 DEFINITIONS = ast.FunctionDef, ast.ClassDef
+WRAPPERS = re.compile(r"^[ \t]*%%(time|capture|prun|debug)\b.*|%(time|prun) +(?=\w+ *=)", re.M)
+"""The magics that run Python as usual, and only measure it or catch its output."""
 
 
 class Statement(NamedTuple):
@@ -21,19 +25,14 @@ class Statement(NamedTuple):
     reads: set[str]
 
 
-def statements(cells: Sequence[str]) -> Iterator[Statement]:
-    """Yield the statements of some cells. A cell with a syntax error never ran, and has none."""
-    for number, cell in enumerate(cells):
-        try:
-            code = TransformerManager().transform_cell(cell)
-            yield from [_statement(number, node, code) for node in ast.parse(code).body]
-        except (SyntaxError, ValueError):
-            continue
+def statements(cells: Sequence[str]) -> list[Statement]:
+    """Return the statements of some cells."""
+    return [each._replace(cell=n) for n, cell in enumerate(cells) for each in _parsed(cell)]
 
 
 def needed(cells: Sequence[str], name: str) -> list[Statement]:
     """Return the statements that make up the last definition of ``name``, in their order."""
-    found = list(statements(cells))
+    found = statements(cells)
     makers = [place for place, each in enumerate(found) if name in each.binds]
     if not makers:
         return []
@@ -68,7 +67,17 @@ def _sources(found: list[Statement], name: str, moment: int) -> list[int]:
     return [maker, *(place for place in range(maker, moment) if name in found[place].alters)]
 
 
-def _statement(cell: int, node: ast.stmt, code: str) -> Statement:
+@cache
+def _parsed(cell: str) -> list[Statement]:
+    """A cell with a syntax error never ran, and has no statements."""
+    try:
+        code = TransformerManager().transform_cell(WRAPPERS.sub("", cell))
+        return [_statement(node, code) for node in ast.parse(code).body]
+    except (SyntaxError, ValueError):
+        return []
+
+
+def _statement(node: ast.stmt, code: str) -> Statement:
     source = ast.get_source_segment(code, node) or ""
     for decorator in reversed(getattr(node, "decorator_list", [])):
         source = f"@{ast.get_source_segment(code, decorator)}\n{source}"
@@ -85,7 +94,7 @@ def _statement(cell: int, node: ast.stmt, code: str) -> Statement:
                 alters.add(_root(owner))
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
                 alters.add(_root(part))
-    return Statement(cell, node, source, binds, alters, reads)
+    return Statement(0, node, source, binds, alters, reads)
 
 
 def _reads(table: symtable.SymbolTable) -> Iterator[str]:

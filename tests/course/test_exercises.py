@@ -9,13 +9,14 @@ import nbformat
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from nbformat.v4 import new_code_cell, new_notebook
 from traitlets.config import Config
 
 from iristeach.core.geometry import Circle
-from iristeach.course import assembly, slicing
-from iristeach.course.checks import lesson01, lesson20
-from iristeach.course.copies import lessons
+from iristeach.course import assembly, patience, plans, slicing
+from iristeach.course.checks import lesson01
+from iristeach.course.copies import encoded, lessons, student_copy
 from iristeach.course.exercises import Case, Checks, Wrong, compare, expect
 
 survivors = runpy.run_path(str(Path(__file__).parents[1] / "lessons/mutants.py"))["survivors"]
@@ -65,25 +66,35 @@ def test_the_smallest_failing_input_is_shown():
 def test_a_check_survives_any_answer():
     check = totals(np.arange(5))
 
-    def total(values):
-        return values["<i>"]
-
-    assert 'At `return values["<i>"]`: IndexError' in check(total).message
-    assert "<i>" not in check(total)._repr_html_()
+    verdict = check(lambda values: values["<i>"], "total")
+    assert verdict.state == "error" and "IndexError" in verdict.message
+    assert "<i>" not in check(lambda values: "<i>", "total")._repr_html_()
     assert "changed its input values" in check(lambda values: values.fill(2) or 10, "total").message
     assert check(np.sum, "total").state == "right"
     assert "total" in check(10).message
 
 
-def test_slips_that_once_passed_are_refused():
-    def in_place(image, disc):
-        image[disc] = image[disc].mean(axis=0)
-        return image
+@pytest.mark.parametrize(
+    ("answer", "hint"),
+    [
+        (np.max, "The largest."),
+        (lambda values: values[-1], "The last."),
+        (lambda values: 2, ""),  # like both mistakes on the first case, and like neither after it
+        (lambda values: values[1], ""),
+        (np.min, ""),  # which two mistakes explain
+    ],
+)
+def test_a_hint_needs_its_mistake_and_no_other_on_every_case(answer, hint):
+    check, cases = Checks(), [Case(np.array([1, 2])), Case(np.array([9, 3, 5]))]
+    mistakes = {"The largest.": np.max, "The last.": lambda v: v[-1], "Min.": min, "Least.": np.min}
 
-    assert lesson20.check(in_place, "hide_irises").state == "wrong"
-    assert (
-        "1 pixel" in lesson01.check(lambda *given: lesson01._step(*given, 1), "edge_step").message
-    )
+    @check.exercise()
+    def total(answer):
+        compare(answer, np.sum, cases, mistakes=mistakes)
+
+    verdict = check(answer, "total")
+    assert verdict.message.partition("should be 3.")[2].strip() == hint
+    assert next(iter(verdict.evidence.values())).tolist() == [1, 2]
 
 
 def test_mutations_find_a_weak_check():
@@ -149,6 +160,8 @@ def author():
 
 
 def test_the_latest_answer_is_used_and_never_a_failing_one(run):
+    assert "not in your folder" in author()
+    save(later=-20)
     assert "not yet solved" in author()
     assert "my_steps" in run(HELPER, ANSWER).message
     assert author().startswith("**you**")
@@ -166,6 +179,84 @@ def test_the_latest_answer_is_used_and_never_a_failing_one(run):
     assert "fails its check" in author()
     save("def visible_disc(shape, limbus, upper, lower):\n    raise NotImplementedError")
     assert author().startswith("**you**")
+
+
+def shown_by(run, *cells):
+    with capture_output() as captured:
+        run(*cells)
+    kinds = "text/html", "text/markdown"
+    return [out.data[kind] for out in captured.outputs for kind in kinds if kind in out.data]
+
+
+@pytest.mark.parametrize("magic", ["%%time", "\n%%capture --no-display", "%%prun -q"])
+def test_an_answer_under_a_magic_reaches_the_later_lesson(run, magic):
+    helper = f"{HELPER}\nold, rows = rows, None\n%time rows = old"
+    run(WRONG, helper, f"{magic}\n{ANSWER}")
+    assert "my_steps" in author() and author().startswith("**you**")
+    save(helper, f"{magic}\n{ANSWER}")
+    assert "ipynb" in author() and author().startswith("**you**")
+
+
+@pytest.mark.parametrize("after", ["", "\nprint(1)", ";", "\n1 + 1"])
+def test_a_verdict_is_shown_once_whatever_follows_the_check(run, after):
+    (shown,) = shown_by(run, HELPER, ANSWER + after)
+    assert "Right" in shown
+    assert not shown_by(run, "solved = check(visible_disc).state == 'right'")
+
+
+def test_an_error_names_the_students_line_even_in_a_helper(run):
+    verdict = run(HELPER.replace("shape[:2]", "shape[9]"), ANSWER)
+    assert "at `return np.indices(shape[9])`: IndexError" in verdict.message
+
+
+LOOP = "    while shape[0] > {}: y = y + 0\n    below,"
+STUBBORN = "    while True:\n        try: np.ones(9)\n        except Exception: pass\n    below,"
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(patience, "SECONDS", 0.2)
+
+
+def test_an_endless_loop_gets_a_verdict_with_its_line_and_input(run, impatient):
+    endless = ANSWER.replace("    below,", LOOP.format(0))
+    run(HELPER, "from iristeach.course.assembly import assemble, try_out")
+    for cell in endless, "try_out(check, visible_disc, 'synthetic')", "mine = assemble('li2010')":
+        verdict = shown_by(run, cell)[0]
+        assert "still running at `while shape[0] &gt; 0: y = y + 0`" in verdict
+        assert "limbus: Circle(" in verdict
+    assert "still running" in run(ANSWER.replace("    below,", STUBBORN)).message
+    save(HELPER, "n = 1\nwhile n: n = 1", ANSWER.replace("rows(shape)", "rows(n * shape)"))
+    assert "fails its check" in author()
+
+
+def test_a_loop_that_is_endless_only_on_a_whole_eye_is_stopped_too(run, impatient):
+    assert run(HELPER, ANSWER.replace("    below,", LOOP.format(200))).state == "right"
+    run("from iristeach.course.assembly import try_out")
+    notes = shown_by(run, "try_out(check, visible_disc, 'synthetic')")[0]
+    assert "synthetic: your step stopped" in notes and "while shape[0] > 200" in notes
+    with pytest.raises(patience.EndlessError, match=r"No score for yours, on .* at `while"):
+        assembly.assemble("li2010").score(2)
+
+
+def test_a_verdict_reaches_the_start_page_only_in_a_students_folder(run):
+    run(HELPER, WRONG)
+    assert not Path(".progress").exists()
+    Path(plans.START).touch()
+    run(ANSWER)
+    assert Path(".progress/visible_disc").read_bytes() == b"right"
+
+
+def test_nbgraders_validate_button_fails_a_blank_exercise_and_passes_a_solved_one(tmp_path):
+    validator = pytest.importorskip("nbgrader.validator").Validator()
+    copy = student_copy(lessons()[0])
+    blank = next(cell for cell in copy["cells"] if "check(visible_disc)" in cell["source"])
+    solved = blank | {"id": "solved", "source": f"{HELPER}\n{ANSWER}"}
+    solved["metadata"] = {"nbgrader": blank["metadata"]["nbgrader"] | {"grade_id": "solved"}}
+    setup = new_code_cell("from iristeach.course.checks.lesson01 import check")
+    (tmp_path / "lesson.ipynb").write_bytes(encoded(copy | {"cells": [setup, blank, solved]}))
+    (failed,) = validator.validate(str(tmp_path / "lesson.ipynb"))["failed"]
+    assert "Write the body of visible_disc" in failed["raw_error"]
 
 
 def test_an_answer_that_cannot_stand_alone_says_so(run):

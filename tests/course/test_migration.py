@@ -1,4 +1,7 @@
-"""What `iristeach lab` does to a student's folder, beginning with copies that 0.1.0 made."""
+"""What `iristeach lab` does to a student's folder, beginning with those that releases made.
+
+The tests take today's exercises from the lessons as they find them, so a lesson may change.
+"""
 
 import json
 import os
@@ -14,126 +17,158 @@ import nbformat
 import pytest
 
 from iristeach import InputError
-from iristeach.course import answers, lab, slicing
-from iristeach.course.checks import lesson01, lesson20
-from iristeach.course.commands import lab as lab_command
-from iristeach.course.copies import lessons
+from iristeach.course import answers, assembly, plans, progress, slicing
+from iristeach.course.commands import lab
+from iristeach.course.copies import lessons, student_copy
 from iristeach.course.migration import update
 
-FIRST, PHOTOGRAPH = "01_the_problem.ipynb", "20_your_photograph.ipynb"
-FARTHEST = "return IRIS_MM * focal_mm * width / (36 * pixels) / thousand()  # ώρα"
+STORED = Path(__file__).parents[1] / "stored"
+FIRST, SECOND = (lesson.name for lesson in lessons()[:2])
+HOMES = {
+    name: lesson.name
+    for lesson in lessons()
+    for name in student_copy(lesson)["metadata"]["iristeach"]["exercises"]
+}
+ONE, OTHER = (next(name for name in HOMES if HOMES[name] == file) for file in (FIRST, SECOND))
 
 
-@pytest.fixture
-def old(tmp_path):
-    with ZipFile(Path(__file__).parents[1] / "stored" / "student-copies-0.1.0.zip") as copies:
-        copies.extractall(tmp_path / "курс 1")
+@pytest.fixture(params=["student-copies-0.1.0.zip", "student-folder-0.2.0.zip"])
+def old(request, tmp_path):
+    with ZipFile(STORED / request.param) as files:
+        files.extractall(tmp_path / "курс 1")
     return tmp_path / "курс 1"
 
 
-def solve(path, name, body, own_cell="", saved=None):
+def solve(path, name, body, own_cell="", magic=""):
     notebook = nbformat.read(path, 4)
     place = next(n for n, cell in enumerate(notebook.cells) if f"\ncheck({name})" in cell.source)
     cell = notebook.cells[place]
-    cell.source = re.sub("raise NotImplementedError.*", body, cell.source)
+    cell.source = magic + re.sub("raise NotImplementedError.*", body, cell.source)
     notebook.cells.insert(place, nbformat.v4.new_code_cell(own_cell))
     nbformat.write(notebook, path)
-    if saved:
-        os.utime(path, (saved, saved))
 
 
-def verdict(check, path, name):
-    exec(slicing.program(answers.code_cells(path), name), names := {})
-    return check(names[name], name).state
+def solve_all(folder):
+    """Paste each folded solution into its exercise, and return the exercises' names."""
+    names = set()
+    for path in folder.glob("*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        cells = [c for c in notebook.cells if c.cell_type == "code" or "Solution</" in c.source]
+        for cell, fold in pairwise(cells):
+            if found := re.search(r"Solution</summary>\s*```python\n(.*)```", fold.source, re.S):
+                names.add(name := re.findall(r"(?m)^check\((\w+)\)", cell.source)[0])
+                cell.source = f"{found[1]}\ncheck({name})"
+        nbformat.write(notebook, path)
+    return names
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("*.ipynb")}
+def make_older(path, **stamp):
+    notebook = json.loads(path.read_bytes())
+    notebook["metadata"]["iristeach"] |= {"edition": "an earlier one"} | stamp
+    path.unlink()
+    path.with_name(stamp.get("file", path.name)).write_text(json.dumps(notebook), "utf-8")
 
 
-def test_old_files_are_kept_whole_and_answers_follow_their_exercises(old, capsys):
-    helpers = "IRIS_MM = 11.7\ndef thousand():\n    return 1000\nprint('a note to myself')"
-    solve(old / "15_your_photograph.ipynb", "farthest", FARTHEST, helpers, saved=2e9)
-    body = "return Circle(*limbus).mask(shape) & ~Circle(*pupil).mask(shape)"
-    solve(old / FIRST, "ring", body, "from iristeach.geometry import Circle")
-    solve(old / FIRST, "edge_step", "return (unfinished")
-    (old / "05_hough_voting-Copy1.ipynb").write_bytes((old / "05_hough_voting.ipynb").read_bytes())
-    before = contents(old)
+def function(path, name):
+    """Return an answer as its notebook defines it. All else in its cell must run too."""
+    cells = answers.code_cells(path)
+    cell = next(cell for cell in cells if f"def {name}(" in cell)
+    exec(slicing.program(cells, name), names := {"check": id, "__name__": "__main__"})
+    exec(cell, names)
+    return names[name]
 
-    lab_command(old, copy_only=True)
 
-    own = {"05_hough_voting-Copy1.ipynb": before.pop("05_hough_voting-Copy1.ipynb")}
+def contents(folder, pattern="*.ipynb"):
+    return {path.name: path.read_bytes() for path in folder.glob(pattern)}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # as in a notebook, 0 / 0 may be NaN
+def test_a_releases_folder_is_kept_whole_and_its_right_answers_stay_right(old, capsys):
+    solved = solve_all(old)
+    own = {"01_the_problem-Copy1.ipynb": (old / FIRST).read_bytes()}
+    (old / next(iter(own))).write_bytes((old / FIRST).read_bytes())
+    before, steps = contents(old), contents(old, "my_steps/*")
+    with_work = {name: data for name, data in before.items() if b"Solution</" in data}
+
+    lab(old, None, None, copy_only=True)
+
     (earlier,) = (old / "earlier").iterdir()
-    assert contents(earlier) == before
-    assert set(contents(old)) == {*own, *(lesson.name for lesson in lessons())}
-    assert own.items() <= contents(old).items()
-    assert verdict(lesson20.check, old / PHOTOGRAPH, "farthest") == "right"
-    assert verdict(lesson20.check, old / PHOTOGRAPH, "hide_irises") == "blank"
-    assert verdict(lesson01.check, old / FIRST, "ring") == "right"
-    assert any("return (unfinished" in code for code in answers.code_cells(old / FIRST))
+    assert with_work.items() - own.items() <= contents(earlier).items()
+    assert set(contents(old)) == {*own, plans.START, *(lesson.name for lesson in lessons())}
+    assert own.items() <= contents(old).items() and contents(old, "my_steps/*") == steps
     said = capsys.readouterr().out
-    assert str(earlier) in said and f"farthest was carried over into {PHOTOGRAPH}" in said
-    assert said.count("your answer") == 3
-    assert lab.last_used(old) == PHOTOGRAPH
-    nbformat.validate(nbformat.read(old / PHOTOGRAPH, 4))
+    assert len(solved) >= 32 and set(re.findall(r"your answer to (\w+)", said)) == solved
+    carried = dict(re.findall(r"answer to (\w+) was carried over into (\S+ipynb)", said))
+    assert carried == {name: HOMES[name] for name in solved & set(HOMES)} != {}
+    assert all(line.strip() in progress.page(old) for line in said.splitlines()[:-1])
+    wrong = {}
+    for name, file in carried.items():
+        check = import_module(f"iristeach.course.checks.lesson{file[:2]}").check
+        try:
+            if (verdict := check(function(old / file, name), name)).state != "right":
+                wrong[name] = verdict.message
+        except Exception as error:
+            wrong[name] = repr(error)
+    assert not wrong, "an exercise whose signature or meaning changes needs a new name"
 
     after = contents(old)
     assert update(old) == [] and contents(old) == after
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # as in a notebook, 0 / 0 may be NaN
-def test_a_right_answer_to_an_exercise_that_kept_its_name_is_still_right(old):
-    for path in old.glob("*.ipynb"):
-        notebook = nbformat.read(path, 4)
-        for cell, hint in pairwise(notebook.cells):
-            if found := re.search(r"Solution</summary>\s*```python\n(.*)```", hint.source, re.S):
-                cell.source = found[1] + cell.source.splitlines()[-1]
-        nbformat.write(notebook, path)
-    said = "\n".join(update(old))
-    carried = re.findall(r"answer to (\w+) was carried over into (\S+ipynb)", said)
-    assert said.count("your answer") == 32 and len(carried) >= 16
-    states = {}
-    for name, file in carried:
-        check = import_module(f"iristeach.course.checks.lesson{file[:2]}").check
-        states[name] = verdict(check, old / file, name)
-    assert {name: state for name, state in states.items() if state != "right"} == {}
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_the_steps_that_0_2_0_kept_are_still_assembled(tmp_path, monkeypatch):
+    with ZipFile(STORED / "student-folder-0.2.0.zip") as files:
+        files.extractall(tmp_path)
+    update(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    kept = {file.stem.partition("_")[2] for file in Path("my_steps").iterdir()}
+    exercises = {e.name: e for m in ("li2010", "tan2011-svm") for e in assembly.main_exercises(m)}
+    found = {name: assembly._answer_to(exercises[name])[1] for name in kept & set(exercises)}
+    assert found and {n: said for n, said in found.items() if "**you**" not in said} == {}
 
 
-def test_a_later_change_is_migrated_too_and_other_lessons_are_left_alone(tmp_path):
-    assert update(tmp_path) == [] and lab.last_used(tmp_path) == FIRST
-    solve(tmp_path / FIRST, "ring", "return 1")
-    solve(tmp_path / PHOTOGRAPH, "farthest", FARTHEST, "IRIS_MM, thousand = 11.7, lambda: 1e3")
+def test_an_answer_moves_with_its_helpers_and_other_lessons_are_left_alone(tmp_path):
+    assert update(tmp_path) == []
+    solve(tmp_path / FIRST, ONE, "return (unfinished")
+    helpers = "from iristeach.geometry import Circle\ndef twice(r):\n    return 2 * r\n1 / 0"
+    solve(tmp_path / SECOND, OTHER, "return twice(Circle(0, 0, 21).r)  # ώρα", helpers, "%%time\n")
     mine = (tmp_path / FIRST).read_bytes()
-    for name in PHOTOGRAPH, "19_since_renamed.ipynb":  # twice in one day
-        notebook = json.loads((tmp_path / PHOTOGRAPH).read_bytes())
-        notebook["metadata"]["iristeach"] |= {"edition": "an earlier one", "file": name}
-        (tmp_path / PHOTOGRAPH).unlink()
-        (tmp_path / name).write_text(json.dumps(notebook), "utf-8")
+    for name in SECOND, "19_since_renamed.ipynb":  # twice in one day
+        make_older(tmp_path / SECOND, file=name)
         assert len(update(tmp_path)) == 2
-        assert verdict(lesson20.check, tmp_path / PHOTOGRAPH, "farthest") == "right"
+        answer = function(tmp_path / SECOND, OTHER)
+        assert answer(*range(answer.__code__.co_argcount)) == 42
     assert len(list(tmp_path.glob("earlier/*/*.ipynb"))) == 2
     assert (tmp_path / FIRST).read_bytes() == mine
+    nbformat.validate(nbformat.read(tmp_path / SECOND, 4))
+
+    make_older(tmp_path / FIRST)
+    os.utime(tmp_path / FIRST, (2e9, 2e9))
+    update(tmp_path)
+    assert any("return (unfinished" in code for code in answers.code_cells(tmp_path / FIRST))
+    assert (tmp_path / FIRST).stat().st_mtime == 2e9
 
 
 def test_an_answer_with_no_exercise_to_go_to_is_named(tmp_path):
     update(tmp_path)
-    solve(tmp_path / FIRST, "ring", "return 1")
-    (tmp_path / FIRST).write_bytes(re.sub(rb"\bring\b", b"hoop", (tmp_path / FIRST).read_bytes()))
-    assert "hoop stays there, as that exercise has gone" in update(tmp_path)[1]
+    solve(path := tmp_path / FIRST, ONE, "return 1")
+    path.write_text(re.sub(rf"\b{ONE}\b", "gone", path.read_text("utf-8")), "utf-8")
+    assert "gone stays there, as your course no longer has it" in update(tmp_path)[1]
 
 
 def test_damaged_and_worked_files_are_not_lost(tmp_path):
     (tmp_path / FIRST).write_text("my work", "utf-8")
-    (tmp_path / PHOTOGRAPH).write_bytes(worked := lessons()[0].with_name(PHOTOGRAPH).read_bytes())
+    (tmp_path / SECOND).write_bytes(worked := lessons()[1].read_bytes())
     assert "could not be read" in update(tmp_path)[1]
-    assert next(tmp_path.glob("earlier/*/*")).read_text("utf-8") == "my work"
-    assert (tmp_path / PHOTOGRAPH).read_bytes() == worked
+    assert next(tmp_path.glob("earlier/*/*.ipynb")).read_text("utf-8") == "my work"
+    assert (tmp_path / SECOND).read_bytes() == worked
     assert b"BEGIN SOLUTION" not in (tmp_path / FIRST).read_bytes()
     with pytest.raises(InputError, match="cannot be written"):
         update(tmp_path / FIRST)
 
 
 def test_nothing_is_replaced_unless_it_could_be_kept(old):
+    solve_all(old)
     (old / "earlier").write_text("a file in the folder's way", "utf-8")
     before = contents(old)
     with pytest.raises(InputError, match="cannot be written"):
@@ -141,8 +176,8 @@ def test_nothing_is_replaced_unless_it_could_be_kept(old):
     assert contents(old) == before
 
 
-def test_the_lab_starts_without_numpy():
-    code = "import sys, iristeach.course.lab; assert 'numpy' not in sys.modules"
+def test_the_lab_and_the_start_page_need_no_numpy():
+    code = "import sys, iristeach.course.migration; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
