@@ -5,11 +5,9 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from IPython.display import HTML, display
 
 from iristeach import methods
 from iristeach.core.errors import InputError
@@ -17,7 +15,7 @@ from iristeach.core.flow import Flow
 from iristeach.core.method import Method
 from iristeach.core.parameters import Spec
 from iristeach.course import eyes as lesson_eyes
-from iristeach.course import frames, frontend, plots
+from iristeach.course import frontend, plots
 from iristeach.course.controls import Control, control, labels, wrapping
 from iristeach.course.page import SHOWN, Panel, compose, jpeg, text
 from iristeach.course.screen import Screen
@@ -77,8 +75,6 @@ class Explorer:
         self.view, self.alt, self.columns = view, alt, columns
         self.method = None if method is None else methods.method(method)
         self.switches, self._others = tuple(switches), others
-        self.crossed = self.switches if len(switches) <= 2 else ()
-        """The controls that the site offers together with each of the others."""
         self.kinds = self._sliders(parameters) | controls | dict.fromkeys(switches, False)
         self.eyes = lesson_eyes.choice(eyes)
         if self.eyes:
@@ -223,9 +219,7 @@ class Explorer:
         return widgets.VBox([grid, self.problem, self.picture])
 
     def _ipython_display_(self) -> None:
-        if folder := os.environ.get("IRISTEACH_FRAMES"):
-            display(HTML(frames.rendered(self, Path(folder))))
-        elif os.environ.get("IRISTEACH_STILL"):
+        if os.environ.get("IRISTEACH_STILL"):
             plots.show(*self.panels, alt=self.alt, columns=self.columns)
         else:
             frontend.show_live(self.widget, self._saved_page, self.alt)
@@ -268,7 +262,6 @@ def workbench(*chosen: MethodLike, eyes: lesson_eyes.Choice = lesson_eyes.NAMES)
     alt = "One step of the chosen method, between the step before it and the final mask."
     step = Spec(1, 1, 2, "step of the method")
     bench = Explorer(view, eyes=eyes, alt=alt, method=list(named), step=step)
-    bench.crossed = ("method",)
     bench.picture.observe(fit_slider, "value")
     bench.controls["step"].observe(show_anew, "max")
     fit_slider()

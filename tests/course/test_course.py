@@ -1,12 +1,9 @@
 """The machinery of the lessons: eyes, panels, explorers and uploads."""
 
-import html
 import json
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
-import PIL.Image
 import pytest
 from ipywidgets import Widget
 
@@ -17,7 +14,7 @@ from iristeach.core.images import encode_png
 from iristeach.core.kinds import Mask, Plane
 from iristeach.core.method import Replacement, steps_of
 from iristeach.core.parameters import Parameters, Spec, parameter
-from iristeach.course import eyes, frames, frontend, ladder, page, plots
+from iristeach.course import eyes, frontend, ladder, page, plots
 from iristeach.course.explorer import Explorer, workbench
 from iristeach.course.upload import MAX_BYTES, YOURS, Uploader
 from iristeach.data import portraits
@@ -235,20 +232,6 @@ def test_a_rung_is_measured_against_the_one_below_it(monkeypatch, tmp_path):
             plots.iou(iristeach.segment(eye.image, rungs[name], finder="none"), eye)
         ]
     assert "| Studio portraits | 0.500 | 0.750 | +0.250 |" in rung._repr_markdown_()
-
-
-def test_the_sites_frames_are_the_explorers_own(tmp_path):
-    shown = explorer(BETTER, switches=["blue"], alt='A "mask"')
-    figure = frames.rendered(shown, tmp_path / "frames")
-    scenes = json.loads(html.unescape(re.search(r'data-explorer="(.*?)"', figure)[1]))["scenes"]
-    assert 'alt="A &quot;mask&quot;"' in figure and len(scenes) == 4
-    for scene, blue, default in zip(scenes, (False, True), ("80", "60"), strict=False):
-        track = scene["tracks"][0]
-        assert track["words"][track["home"]] == default
-        for word, frame in zip(track["words"], track["frames"], strict=True):
-            shown.set(blue=blue, cut=int(word))
-            pixels = np.asarray(PIL.Image.open(tmp_path / "frames" / frame["file"]), float)
-            assert np.abs(pixels - shown.page[: len(pixels)]).mean() < 6
 
 
 def test_an_eye_without_truth_is_not_scored():

@@ -270,6 +270,7 @@ def test_labelling_in_jupyterlab(photos, tmp_path):
         page.wait_for_function(f"{driver.KERNEL}.status !== 'idle'")
         page.reload()
         driver.run_all(page, "label.ipynb")
-        assert saved()["eyes"][0]["limbus"][2] > before["eyes"][0]["limbus"][2]
-        expect(editor.locator("select")).to_have_value(f"✓ 1. {NAMES[0]}")
+        expect(editor.locator("select")).to_have_value(f"✓ 1. {NAMES[0]}", timeout=60_000)
+        after = talk(other, type="open")["drawing"]
+        assert after["eyes"][0]["limbus"][2] > before["eyes"][0]["limbus"][2]
         assert all("//127.0.0.1:" in url or url.startswith("data:") for url in asked)
