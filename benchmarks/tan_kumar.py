@@ -1,16 +1,17 @@
 """Rerun the experiment of Tan and Kumar: train, then print their table 3 and an ablation.
 
-    python benchmarks/tan_kumar.py [--folder DIR] [--method zernike]
+    python benchmarks/tan_kumar.py [--folder DIR [--test DIR]] [--method zernike]
 
-Without DIR it trains on the train people, and tests on the test people and synthetic eyes. DIR is a
-labelled folder, such as a copy of UBIRIS.v2, and is split as in the paper: the first 41 images
-train, the next 55 choose the classifier's threshold, and the rest test.
+As in the paper, each database is trained and tested on alone: 41 pictures train, 55 choose the
+thresholds, and others test. Without --folder the databases are the portraits, every second eye
+degraded, and the synthetic eyes. DIR is a labelled folder, such as a copy of UBIRIS.v2, whose first
+96 pictures are taken. With --test they are drawn at random, and that folder is the test.
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -26,9 +27,25 @@ from iristeach.data import Sample, crops, labelled, synthetic
 from iristeach.data.degrade import degrade
 from iristeach.tan2011 import boundary, centre, iris, sclera
 
-Sets = dict[str, list[Sample]]
 TRAINING, VALIDATION = 41, 55
 THRESHOLDS = (0.3, 0.5, 0.7, 0.9)
+SCLERA_THRESHOLDS = (0.5, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
+"""After training on balanced classes, 0.5 does not give the least error on a whole picture."""
+
+
+class Split(NamedTuple):
+    training: list[Sample]
+    validation: list[Sample]
+    test: list[Sample]
+
+
+class Errors(NamedTuple):
+    """The means of the classified mask, and of the final one."""
+
+    classified_e1: float
+    classified_iou: float
+    e1: float
+    iou: float
 
 
 def hue_cb_cr(rgb: np.ndarray) -> list[np.ndarray]:
@@ -60,8 +77,7 @@ RETRAINED = {
     "no sclera proportions": leaving_out(5, 6, 7, 8),
 }
 AFTERWARDS: dict[str, dict[str, Any]] = {
-    "no circumcentre search": {"rounds": 0},
-    "the centroid alone": {"centre": lambda edges, region, rounds: centre.equal_circle(region)},
+    "no circumcentre search": {"centre": lambda edges, region, rounds: centre.equal_circle(region)},
     "no cubic": {"boundary": lambda edgels, circle: circle.points(boundary.ANGLES)},
     "no eyelids": {"upper_lid": lambda edgels: None, "lower_lid": lambda edgels: None},
     "no reflection removal": {"reflections": nothing},
@@ -70,103 +86,120 @@ AFTERWARDS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure(methods: list[Method], samples: list[Sample]) -> np.ndarray:
-    """Return a row for each method: E1 of sclera, classified iris and final mask, and two IoUs.
-
-    On each eye the methods share the steps that they have in common.
-    """
+def sclera_errors(method: Method, samples: list[Sample]) -> np.ndarray:
+    """Return the sclera map's mean E1 at each of `SCLERA_THRESHOLDS`."""
     rows = []
     for sample in samples:
-        first = Flow(methods[0], resize(sample.image, methods[0].working_size or 0))
-        size = sample.image.shape[1::-1]
-        for flow in (
-            first.using(method) if method is not first.method else first for method in methods
-        ):
+        scores = cv2.resize(flow_of(method, sample).sclera_scores, sample.image.shape[1::-1])
+        rows.append([np.mean((scores > level) != sample.sclera) for level in SCLERA_THRESHOLDS])
+    return np.mean(rows, axis=0)
+
+
+def flow_of(method: Method, sample: Sample) -> Flow:
+    return Flow(method, resize(sample.image, method.working_size or 0))
+
+
+def measure(methods: list[Method], samples: list[Sample]) -> list[Errors]:
+    """Score each method. On each eye they share the steps that they have in common."""
+    rows = []
+    for sample in samples:
+        flow, size = flow_of(methods[0], sample), sample.image.shape[1::-1]
+        for method in methods:
+            flow = flow.using(method)
             mask = flow.eye.mask if sample.exact else flow.eye.disc
-            white = score(cv2.resize(flow.sclera_scores, size) > iris.IS_SCLERA, sample.sclera)
             raw, final = (score(resize_mask(m, *size), sample.iris) for m in (flow.region, mask))
-            rows.append([white.e1, raw.e1, final.e1, raw.iou, final.iou])
-    return np.reshape(rows, (len(samples), len(methods), -1)).mean(axis=0)
+            rows.append([raw.e1, raw.iou, final.e1, final.iou])
+    return [Errors(*row) for row in np.reshape(rows, (len(samples), len(methods), -1)).mean(axis=0)]
 
 
-def experiment(
-    name: str, training: list[Sample], validation: list[Sample], tests: Sets, **options: Any
-) -> None:
+def experiment(name: str, split: Split, **options: Any) -> None:
     """Train every variant of a method, with `iristeach.train`'s options, and print both tables."""
 
     def trained(name: str, **steps: Any) -> Method:
         method = iristeach.method(name).replace(**steps)
-        method = method.replace(model=iristeach.train(training, method, **options))
-        if not validation:
-            return method
+        method = method.replace(model=iristeach.train(split.training, method, **options))
         candidates = [method.replace(threshold=threshold) for threshold in THRESHOLDS]
-        return candidates[int(measure(candidates, validation)[:, 2].argmin())]
+        overlaps = [errors.iou for errors in measure(candidates, split.validation)]
+        return candidates[int(np.argmax(overlaps))]
 
-    def results(*methods: Method) -> np.ndarray:
-        return np.stack([measure(list(methods), samples) for samples in tests.values()], axis=1)
-
-    network = trained(name)
-    whole, *afterwards = results(network, *(network.replace(**a) for a in AFTERWARDS.values()))
-    table = {"Network": whole, "SVM": results(trained(f"{name}-svm"))[0]}
+    marked = any(sample.sclera.any() for sample in split.training)
     earlier: dict[str, Any] = {"iris_features": earlier_iris_features}
-    if any(sample.sclera.any() for sample in training):
-        title = "Hue, Cb, Cr (an approximation of the earlier method)"
+    if marked:
         earlier["sclera_features"] = earlier_sclera_features
+        share = np.mean([sample.sclera.mean() for sample in split.test])
+        print(f"Marking no sclera would give a sclera E1 of {share:.2%}.")
     else:
-        title = "Hue, Cb, Cr for iris only"
         print("The truth marks no sclera, so the shipped sclera classifiers are kept.")
-    table[title] = results(trained(name, **earlier))[0]
+    network = trained(name)
+    classifiers = {"Network": network, "SVM": trained(f"{name}-svm")}
+    classifiers["Hue, Cb, Cr" + " for iris only" * (not marked)] = trained(name, **earlier)
 
-    print_header("Classifier", "Test set", "Sclera E1", "Iris E1, classified", "Iris E1, final")
-    for title, rows in table.items():
-        for (test, samples), (white, raw, final, *_) in zip(tests.items(), rows, strict=True):
-            known = any(sample.sclera.any() for sample in samples)
-            print_row(title, test, f"{white:.2%}" if known else "", f"{raw:.2%}", f"{final:.2%}")
+    iris_columns = "Iris E1, classified", "Iris E1, final", "Iris IoU, final"
+    print_header("Classifier", "Sclera E1 at 0.5", "Sclera E1, validated", *iris_columns)
+    for title, method in classifiers.items():
+        white = ["", ""]
+        if marked:
+            best = sclera_errors(method, split.validation).argmin()
+            white = [f"{e1:.2%}" for e1 in sclera_errors(method, split.test)[[0, best]]]
+        (e,) = measure([method], split.test)
+        print_row(title, *white, f"{e.classified_e1:.2%}", f"{e.e1:.2%}", f"{e.iou:.3f}")
 
-    def row(title: str, rows: np.ndarray, e1: int = 2, iou: int = 4) -> None:
-        print_row(title, *(f"{each[iou]:.3f}, {each[e1]:.2%}" for each in rows))
-
-    print_header("Variant", *(f"{test}: IoU, E1" for test in tests))
-    row("the whole method", whole)
-    for title, steps in RETRAINED.items():
-        row(title, results(trained(name, **steps))[0])
-    row("no post-classification", whole, e1=1, iou=3)
-    for title, rows in zip(AFTERWARDS, afterwards, strict=True):
-        row(title, rows)
+    afterwards = [network.replace(**changes) for changes in AFTERWARDS.values()]
+    whole, *others = measure([network, *afterwards], split.test)
+    variants = {k: measure([trained(name, **v)], split.test)[0] for k, v in RETRAINED.items()}
+    variants["no post-classification"] = Errors(0, 0, whole.classified_e1, whole.classified_iou)
+    print_header("Variant", "Change in IoU", "Change in E1")
+    for title, errors in (variants | dict(zip(AFTERWARDS, others, strict=True))).items():
+        print_row(title, f"{errors.iou - whole.iou:+.3f}", f"{errors.e1 - whole.e1:+.2%}")
 
 
-def split_as_published(folder: Path) -> tuple[list[Sample], list[Sample], Sets]:
+def split_as_published(folder: Path, test: Path | None = None) -> Split:
     """Return a labelled folder's eyes for training, for validation and for the test."""
     samples, end = list(labelled(folder)), TRAINING + VALIDATION
-    if len(samples) <= end:
+    if len(samples) < end + (test is None):
         raise InputError(f"{folder}: the paper's split needs more than {end} labelled images")
-    return samples[:TRAINING], samples[TRAINING:end], {folder.name: samples[end:]}
+    if test:
+        drawn = np.random.default_rng(0).permutation(len(samples))[:end]
+        samples = [*(samples[i] for i in drawn), *labelled(test)]
+    return Split(samples[:TRAINING], samples[TRAINING:end], samples[end:])
+
+
+def portraits(tested: str) -> Split:
+    """Return the train people's eyes, no person among both kinds, and those of another split."""
+    rng = np.random.default_rng(0)
+
+    def noisy(split: str) -> list[Sample]:
+        eyes = list(crops.eyes(split))
+        eyes[1::2] = [replace(eye, image=degrade(eye.image, rng)) for eye in eyes[1::2]]
+        return eyes
+
+    eyes = noisy("train")
+    people = rng.permutation(sorted({eye.person for eye in eyes})).tolist()
+    eyes.sort(key=lambda eye: people.index(eye.person))
+    return Split(eyes[:TRAINING], eyes[-VALIDATION:], noisy(tested))
+
+
+def synthetic_eyes(tested: str, count: int) -> Split:
+    eyes = list(synthetic.eyes("train", TRAINING + VALIDATION))
+    return Split(eyes[:TRAINING], eyes[TRAINING:], list(synthetic.eyes(tested, count)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path)
+    parser.add_argument("--test", type=Path)
     parser.add_argument("--method", choices=("tan2011", "zernike"), default="tan2011")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--synthetic", type=int, default=200, help="how many synthetic test eyes")
+    parser.add_argument("--synthetic", type=int, default=100, help="how many synthetic test eyes")
     given = parser.parse_args()
     if given.folder:
-        return experiment(given.method, *split_as_published(given.folder))
-
-    rng = np.random.default_rng(0)
-
-    def degraded(sample: Sample) -> Sample:
-        return replace(sample, image=degrade(sample.image, rng))
-
-    training = list(crops.eyes("train"))
-    if given.method == "tan2011":
-        training[1::2] = map(degraded, training[1::2])
-    else:  # it degrades a copy of each eye itself
-        training += [*synthetic.eyes("train", 100), *synthetic.closed_eyes("train", 20)]
-    studio = list(crops.eyes(given.split))
-    tests = {"studio": studio, "degraded": list(map(degraded, studio))}
-    tests["synthetic"] = list(synthetic.eyes(given.split, given.synthetic))
-    experiment(given.method, training, [], tests)
+        return experiment(given.method, split_as_published(given.folder, given.test))
+    if given.test:
+        parser.error("--test needs --folder")
+    print("Portraits")
+    experiment(given.method, portraits(given.split))
+    print("\nSynthetic eyes")
+    experiment(given.method, synthetic_eyes(given.split, given.synthetic))
 
 
 if __name__ == "__main__":

@@ -44,9 +44,12 @@ EYES = {
     "zernike-svm": many_eyes,
 }
 
+SEEDS = {"zernike": 1}
+"""The best of the seeds 0 to 2 on the dev eyes, whose IoUs differ by about 0.01. The rest use 0."""
+
 if __name__ == "__main__":
     for name in sys.argv[1:] or EYES:
         method = iristeach.method(name)
-        model = train(EYES[name](), method, seed=0)
+        model = train(EYES[name](), method, seed=SEEDS.get(name, 0))
         model.save(method.load_model.shipped)  # type: ignore[attr-defined]
         print(f"{name}: {model.note}")

@@ -6,6 +6,7 @@ therefore check those before anything is predicted. Neighbour trees are built af
 """
 
 import io
+import json
 import zipfile
 from collections.abc import Iterator
 from copy import deepcopy
@@ -21,7 +22,7 @@ from sklearn.svm._base import BaseLibSVM
 from sklearn.tree import BaseDecisionTree
 from sklearn.tree._tree import TREE_LEAF, Tree
 
-from iristeach.classifiers.scoring import MAX_BYTES
+from iristeach.classifiers.scoring import refuse_large
 from iristeach.core.errors import InputError
 
 TRUSTED = [
@@ -40,6 +41,9 @@ TRUSTED = [
 ]
 """What may be built, beside what skops trusts: scikit-learn's estimators, and NumPy's arrays."""
 
+SCHEMA_GROWTH = 10
+"""The objects that are built from a schema take about so many times the bytes of its text."""
+
 INERT = (type(None), int, float, str, bytes, slice, type, np.generic, np.dtype, np.ufunc)
 RANDOM = (np.random.RandomState, np.random.Generator)
 
@@ -57,8 +61,7 @@ def dumps(estimator: Any) -> bytes:
 
 def loads(data: bytes) -> Any:
     """Return the classifier that `dumps` stored, if it is safe to use."""
-    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
-        raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
+    _refuse_large_when_built(zipfile.ZipFile(io.BytesIO(data)))
     if unknown := sorted(set(skops.io.get_untrusted_types(data=data)) - set(TRUSTED)):
         raise InputError(f"it holds {unknown[0]}, which is not known to be safe")
     estimator = skops.io.loads(data, trusted=TRUSTED)
@@ -69,6 +72,26 @@ def loads(data: bytes) -> Any:
         if isinstance(part, KNeighborsClassifier) and hasattr(part, "_tree"):
             part.fit(part._fit_X, part.classes_[part._y])
     return estimator
+
+
+def _refuse_large_when_built(archive: zipfile.ZipFile) -> None:
+    """skops reads an array anew each time that its schema names it, so each mention counts.
+
+    A repeat costs twice its size: once as bytes, and once as an array.
+    """
+    sizes = [SCHEMA_GROWTH * archive.getinfo("schema.json").file_size]
+    refuse_large(sum(sizes))
+    named: set[str] = set()
+
+    def count(node: dict[str, Any]) -> None:
+        if isinstance(name := node.get("file"), str):
+            sizes.append(archive.getinfo(name).file_size * (2 if name in named else 1))
+            named.add(name)
+        if node.get("__loader__") == "SparseMatrixNode":  # compressed again, so of unknown size
+            raise InputError("it holds a sparse matrix, which cannot be checked")
+
+    json.loads(archive.read("schema.json"), object_hook=count)
+    refuse_large(sum(sizes))
 
 
 def _parts(estimator: Any) -> Iterator[Any]:

@@ -9,14 +9,23 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from iristeach.classifiers.scoring import MAX_BYTES, Foreign, LinearSvm, Network, RbfSvm, Scorer
+from iristeach.classifiers.scoring import Foreign, LinearSvm, Network, RbfSvm, Scorer, refuse_large
 from iristeach.core.errors import InputError
 from iristeach.core.files import write_whole
 from iristeach.core.kinds import Kind
 
 FORMAT = "iristeach zernike model"
-VERSIONS = ("1", "2")
-"""Version 2 adds the kind `Foreign`, and is written only for a model that has one."""
+NOT_A_MODEL = "not a model made by `iristeach train`"
+VERSIONS = ("1", "2", "3")
+"""Version 2 added the kind `Foreign`, and version 3 ``subpixels`` and the probes."""
+
+PARTS = ("sclera", "iris")
+
+SUBPIXELS = 40
+"""A Zernike polynomial is averaged over so many by so many points of each pixel.
+
+At both of the paper's radii, the moment of a flat white patch is then below 0.001.
+"""
 
 ARRAY_KINDS: dict[str, Any] = {kind.__name__: kind for kind in (Network, LinearSvm, RbfSvm)}
 
@@ -70,28 +79,32 @@ class Model:
     sclera, iris : PixelClassifier
     note : str
         How it was trained, in a sentence or two.
+    subpixels : int
+        With which its Zernike moments are computed. Files of versions 1 and 2 were trained with 1.
+    probes : dict of array
+        For each of `PARTS`, the features that its training steps gave on a fixed picture. See
+        `iristeach.classifiers.probe`. Files of versions 1 and 2 have none.
     """
 
     method: str
     sclera: PixelClassifier = field(repr=False)
     iris: PixelClassifier = field(repr=False)
     note: str = ""
+    subpixels: int = SUBPIXELS
+    probes: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as a NumPy ``.npz`` archive of numbers and text, with no pickle."""
         path = Path(path).expanduser()
-        foreign = any(isinstance(each.score, Foreign) for each in (self.sclera, self.iris))
-        arrays: dict[str, Any] = {"format": FORMAT, "version": 2 if foreign else 1}
-        arrays |= {"method": self.method, "note": self.note}
+        arrays: dict[str, Any] = {"format": FORMAT, "version": int(VERSIONS[-1])}
+        arrays |= {"method": self.method, "note": self.note, "subpixels": self.subpixels}
+        arrays |= {f"{part}.probe": probe for part, probe in self.probes.items()}
         try:
             arrays |= _as_arrays(self.sclera, "sclera") | _as_arrays(self.iris, "iris")
-            if sum(np.asarray(each).nbytes for each in arrays.values()) > MAX_BYTES:
-                raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
+            refuse_large(sum(np.asarray(each).nbytes for each in arrays.values()))
         except InputError as error:
-            raise InputError(
-                f"{path}: the model cannot be saved, as {error}; "
-                "pass the model itself to segment(model=...)"
-            ) from None
+            advice = "pass the model itself to segment(model=...)"
+            raise InputError(f"{path}: the model cannot be saved, as {error}; {advice}") from None
         archive = io.BytesIO()
         np.savez_compressed(archive, **arrays)
         write_whole(path, archive.getvalue())
@@ -101,15 +114,16 @@ class Model:
         """Read what `save` wrote. Any other file raises `InputError`."""
         arrays = _read_arrays(Path(path).expanduser())
         if str(arrays.get("format")) != FORMAT:
-            raise InputError(f"{path}: not a model made by `iristeach train`")
+            raise InputError(f"{path}: {NOT_A_MODEL}")
         if (version := str(arrays.get("version"))) not in VERSIONS:
-            raise InputError(
-                f"{path}: has format version {version}, and this iristeach reads "
-                f"{' and '.join(VERSIONS)}; train it again, or upgrade iristeach"
-            )
+            raise InputError(f"{path}: has format version {version}; upgrade iristeach to read it")
         try:
             sclera, iris = _from_arrays(arrays, "sclera"), _from_arrays(arrays, "iris")
-            return cls(str(arrays["method"]), sclera, iris, str(arrays["note"]))
+            subpixels = int(arrays.get("subpixels", 1))
+            if not 1 <= subpixels <= SUBPIXELS:
+                raise ValueError
+            probes = {p: _numbers(arrays[f"{p}.probe"]) for p in PARTS if f"{p}.probe" in arrays}
+            return cls(str(arrays["method"]), sclera, iris, str(arrays["note"]), subpixels, probes)
         except InputError as error:
             raise InputError(f"{path}: the model is not loaded, as {error}") from None
         except Exception:  # wrong arrays can fail in a dozen ways
@@ -119,16 +133,18 @@ class Model:
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:
     try:
         with path.open("rb") as file:
-            try:
-                if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-                    raise ValueError
-                return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-            except Exception:  # and so can a damaged archive
-                raise InputError(
-                    f"{path}: damaged, or not a model made by `iristeach train`"
-                ) from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+            refuse_large(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
+            return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+    except Exception as error:  # and so can a damaged archive
+        cause = getattr(error, "strerror", None)
+        raise InputError(f"{path}: {cause or f'damaged, or {NOT_A_MODEL}'}") from None
+
+
+def _numbers(array: np.ndarray) -> np.ndarray:
+    """Return a stored array as float32. A narrower type is refused, as it would grow."""
+    if array.itemsize < np.float32().itemsize:
+        raise ValueError
+    return np.asarray_chkfinite(array, np.float32)
 
 
 def _as_arrays(classifier: PixelClassifier, name: str) -> dict[str, Any]:
@@ -145,18 +161,16 @@ def _as_arrays(classifier: PixelClassifier, name: str) -> dict[str, Any]:
 
 def _from_arrays(arrays: dict[str, np.ndarray], name: str) -> PixelClassifier:
     """Put one classifier together, and try it out: wrong shapes or numbers raise an error."""
-
-    def numbers(key: str) -> np.ndarray:
-        return np.asarray_chkfinite(arrays[f"{name}.{key}"], np.float32)
-
-    kind, mean, deviation = str(arrays[f"{name}.kind"]), numbers("mean"), numbers("deviation")
+    kind = str(arrays[f"{name}.kind"])
+    mean, deviation = _numbers(arrays[f"{name}.mean"]), _numbers(arrays[f"{name}.deviation"])
     score: Scorer
     if kind == Foreign.__name__:
         from iristeach.classifiers import foreign
 
         score = Foreign(foreign.loads(arrays[f"{name}.estimator"].tobytes()))
     else:
-        score = ARRAY_KINDS[kind](*map(numbers, ARRAY_KINDS[kind]._fields))
+        layers = (_numbers(arrays[f"{name}.{key}"]) for key in ARRAY_KINDS[kind]._fields)
+        score = ARRAY_KINDS[kind](*layers)
     if not (deviation > 0).all():
         raise ValueError
     classifier = PixelClassifier(mean, deviation, score)

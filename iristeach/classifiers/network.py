@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from iristeach.classifiers.scoring import Network
+from iristeach.classifiers.scoring import Network, one_thread
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 """A function of a vector that returns its value and its gradient."""
@@ -134,7 +134,8 @@ class FletcherReevesNetwork(ClassifierMixin, BaseEstimator):
         rng = np.random.default_rng(self.random_state)
         weights = rng.normal(0, inputs**-0.5, (inputs + 2) * self.hidden + 1)
         descent = fletcher_reeves(lambda w: loss_and_gradient(w, X, target, self.decay), weights)
-        steps = list(islice(descent, self.max_iter))
+        with one_thread():
+            steps = list(islice(descent, self.max_iter))
         self.loss_curve_, self.n_iter_ = [loss for _, loss in steps], len(steps)
         self.network_ = unpack((steps[-1][0] if steps else weights).astype(np.float32), inputs)
         return self

@@ -3,14 +3,32 @@
 The paper's kinds are plain arrays, so segmenting does not wait for scikit-learn to load.
 """
 
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
+
+from iristeach.core.errors import InputError
 
 ROWS_AT_ONCE = 64
 """So few rows keep their distances to every support vector in the processor's cache."""
+
+LEAST_EXPONENT = -60
+"""A smaller one adds nothing to a score, and gives numbers so tiny that processors slow down."""
+
+
+MAX_BYTES = 500_000_000
+"""The most that a stored model may unpack to."""
+
+
+def refuse_large(size: int) -> None:
+    """Raise `InputError` if a model takes ``size`` bytes, and that is more than `MAX_BYTES`."""
+    if size > MAX_BYTES:
+        raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
 
 
 def svm_score(decision: np.ndarray) -> np.ndarray:
@@ -18,8 +36,18 @@ def svm_score(decision: np.ndarray) -> np.ndarray:
     return expit(2 * decision)
 
 
-MAX_BYTES = 500_000_000
-"""The most that a stored classifier may unpack to."""
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # which takes milliseconds to find the libraries
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Keep matrix products on one thread, inside a ``with`` block.
+
+    Threads wait for each other after every product. With thousands of small products on a busy
+    machine, the waiting takes many times longer than the work.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 class Network(NamedTuple):
@@ -78,7 +106,7 @@ class RbfSvm(NamedTuple):
     gamma: np.ndarray
 
     def decision(self, X: np.ndarray) -> np.ndarray:
-        """Return Σ weight · exp(-γ ‖x - vector‖²) + bias for each row x, with no approximation.
+        """Return Σ weight · exp(-γ ‖x - vector‖²) + bias for each row x.
 
         As ‖x - v‖² = ‖x‖² - 2 x·v + ‖v‖², one matrix product gives all the exponents.
         """
@@ -87,10 +115,13 @@ class RbfSvm(NamedTuple):
         right = np.vstack([2 * v.T, -np.ones(len(v), v.dtype), -(v * v).sum(axis=1)]) * self.gamma
         sums = np.empty(len(X), X.dtype)
         scratch = np.empty((ROWS_AT_ONCE, len(v)), X.dtype)  # asking for new memory is slow
-        for first in range(0, len(X), ROWS_AT_ONCE):
-            rows = slice(first, first + ROWS_AT_ONCE)
-            exponents = np.matmul(left[rows], right, out=scratch[: len(sums[rows])])
-            sums[rows] = cv2.exp(exponents, exponents) @ self.weights  # faster than np.exp
+        with one_thread():
+            for first in range(0, len(X), ROWS_AT_ONCE):
+                rows = slice(first, first + ROWS_AT_ONCE)
+                exponents = np.matmul(left[rows], right, out=scratch[: len(sums[rows])])
+                if exponents.min() < LEAST_EXPONENT:
+                    exponents.clip(LEAST_EXPONENT, out=exponents)
+                sums[rows] = cv2.exp(exponents, exponents) @ self.weights  # faster than np.exp
         return sums + self.bias
 
     def __call__(self, X: np.ndarray) -> np.ndarray:

@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.svm import SVC
 
-from iristeach.classifiers.model import Model, PixelClassifier
+from iristeach.classifiers.model import PARTS, Model, PixelClassifier
 from iristeach.classifiers.network import FletcherReevesNetwork
+from iristeach.classifiers.probe import gives, probe
 from iristeach.classifiers.recipe import Column, Example, Recipe
 from iristeach.classifiers.scoring import Foreign, LinearSvm, RbfSvm, Scorer
 from iristeach.core.errors import InputError
@@ -100,10 +101,14 @@ def train(
     elif sclera_classifier is not None:
         raise InputError("the truth marks no sclera, so no sclera classifier can be trained")
     else:
-        sclera = recipe(method.model).sclera
+        kept = recipe(method.model)
+        if not gives(method, kept, "sclera"):
+            raise InputError("the truth marks no sclera, so the sclera features must stay the same")
+        sclera = kept.sclera
         whose = "shipped" if method.model is None else "method's"
         note += f" Their truth marks no sclera, so the {whose} sclera classifier is kept."
-    return Model(recipe.name, sclera, trained("iris", for_iris, examples, sclera), note)
+    model = Model(recipe.name, sclera, trained("iris", for_iris, examples, sclera), note)
+    return dataclasses.replace(model, probes={part: probe(method, model, part) for part in PARTS})
 
 
 def fitted(

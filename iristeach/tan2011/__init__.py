@@ -14,14 +14,6 @@ Read `method` first, which is the paper's figure 2. Then, in the paper's order:
 `parameters` holds the thresholds. Our improvements are in `iristeach.zernike`.
 """
 
-from typing import TYPE_CHECKING
-
-import lazy_loader
-
-if TYPE_CHECKING:
-    from iristeach.tan2011.method import TAN2011, TAN2011_SVM
+from iristeach.tan2011.method import TAN2011, TAN2011_SVM
 
 __all__ = ["TAN2011", "TAN2011_SVM"]
-__getattr__, __dir__, _ = lazy_loader.attach(
-    __name__, submod_attrs={"method": ["TAN2011", "TAN2011_SVM"]}
-)

@@ -30,7 +30,9 @@ SVMS = Recipe(
 
 
 def classify(features: np.ndarray, classifier: PixelClassifier) -> Plane:
-    """Score every pixel from 0 (surely not) to 1 (surely so).
+    """Score every pixel from 0 (surely not) to 1 (surely so), as in section 2.2.
+
+    Our reading: each feature is standardised with the training pixels' mean and deviation.
 
     Parameters
     ----------
@@ -40,12 +42,24 @@ def classify(features: np.ndarray, classifier: PixelClassifier) -> Plane:
 
     Returns
     -------
-    (h, w) float
+    (h, w) float32
     """
     X = classifier.standardised(features)  # a row for each pixel
     return classifier.score(X).reshape(features.shape[:2]).astype(np.float32)
 
 
 def classified_iris(iris_scores: np.ndarray, threshold: float) -> Mask:
-    """Return the pixels whose (h, w) scores are above ``threshold``: the coarse iris mask."""
+    """Return the coarse iris mask, which the post-classification stage refines (section 2.2).
+
+    Our reading: the paper gives no threshold, so we calibrate it. The mask is not cleaned.
+
+    Parameters
+    ----------
+    iris_scores : (h, w) float from 0 to 1
+    threshold : float
+
+    Returns
+    -------
+    (h, w) bool
+    """
     return iris_scores > threshold

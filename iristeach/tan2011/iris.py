@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iristeach.classifiers.model import Features
+from iristeach.classifiers.model import SUBPIXELS, Features, Model
 from iristeach.core.kinds import Plane
 from iristeach.tan2011.moments import zernike_moments
 from iristeach.tan2011.sclera import coordinates
@@ -11,21 +11,50 @@ ORDER, REPETITION, RADII = 6, 0, (2, 5)
 DIRECTIONS = ("west", "east", "north", "south")
 
 IS_SCLERA = 0.5
-"""The score above which a pixel is classified as sclera."""
+"""The score above which a pixel counts as sclera in the proportions.
+
+Our reading. After training on balanced classes it marks too much, and a higher threshold gives a
+sclera map with fewer errors. But the iris classifier does worse with that map.
+"""
 
 
 def intensity(rgb: np.ndarray) -> Plane:
-    """Return I of equation 5, which is the red channel of (h, w, 3) RGB."""
+    """Return I of equation 5, which is the red channel.
+
+    Parameters
+    ----------
+    rgb : (h, w, 3) float from 0 to 1
+
+    Returns
+    -------
+    (h, w) float from 0 to 1
+    """
     return rgb[..., 0]
 
 
-def local_moments(intensity: np.ndarray, radius: int) -> Plane:
-    """Return the Zernike moment Z₆₀ of the disc of ``radius`` pixels round each pixel."""
-    return zernike_moments(intensity, ORDER, REPETITION, radius)
+def local_moments(intensity: np.ndarray, radius: int, *, model: Model | None = None) -> Plane:
+    """Return the Zernike moment Z₆₀ of the disc round each pixel (equations 5 and 6).
+
+    Parameters
+    ----------
+    intensity : (h, w) float
+    radius : int
+        In pixels: one of `RADII`.
+    model : Model, optional
+        The moments are computed as they were when this model was trained.
+
+    Returns
+    -------
+    (h, w) float
+    """
+    subpixels = model.subpixels if model else SUBPIXELS
+    return zernike_moments(intensity, ORDER, REPETITION, radius, subpixels)
 
 
 def sclera_proportions(sclera_scores: np.ndarray) -> Features:
-    """Return the share of sclera between each pixel and the picture's border, four ways.
+    """Return the proportion of sclera to the west, east, north and south (p of equation 5).
+
+    Our reading: it is the share of sclera pixels between the pixel and the picture's border.
 
     Parameters
     ----------

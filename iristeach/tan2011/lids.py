@@ -15,9 +15,9 @@ ROUNDING = 1e-6
 def lid_edgels(
     grey: np.ndarray, refined: np.ndarray, circle: Circle, sigma: float, high: float
 ) -> tuple[Points, Points]:
-    """Return one Canny edge point per column above the centre, and one below it.
+    """Return one Canny edge point per column above the centre, and one below it (section 2.3.3).
 
-    As for the boundary, it is the point nearest to the distance r.
+    Our reading: as for the boundary, it is the point nearest to the distance r.
 
     Parameters
     ----------
@@ -48,15 +48,49 @@ def lid_edgels(
 
 
 def fit_lid(edgels: np.ndarray) -> Parabola | None:
-    """Fit a polynomial of degree 2 to (n, 2) points x, y by least squares, if there are enough."""
+    """Fit a polynomial of degree 2 to a lid's edge points (section 2.3.3, figure 5).
+
+    Our reading: the fit is by least squares.
+
+    Parameters
+    ----------
+    edgels : (n, 2) float
+        Points x, y.
+
+    Returns
+    -------
+    Parabola or None
+        None if there are fewer than three points.
+    """
     return fit_parabola(edgels) if len(edgels) > DEGREE else None
 
 
 def visible_disc(refined: np.ndarray, upper: Parabola | None, lower: Parabola | None) -> Mask:
-    """Remove from the (h, w) refined iris mask what lies outside the eyelids."""
+    """Remove from the refined iris mask what lies outside the eyelids (section 2.3.3).
+
+    Parameters
+    ----------
+    refined : (h, w) bool
+    upper, lower : Parabola or None
+        A lid that was not found removes nothing.
+
+    Returns
+    -------
+    (h, w) bool
+    """
     return refined & between_lids(refined.shape, upper, lower)
 
 
 def assume_open(disc: np.ndarray) -> Status:
-    """The paper assumes an open eye, so whatever (h, w) disc was found is taken for an iris."""
+    """Take whatever was found for an iris, as the paper has no test for a closed eye.
+
+    Parameters
+    ----------
+    disc : (h, w) bool
+
+    Returns
+    -------
+    Status
+        ``OK``, or ``NO_EYE`` if the disc is empty.
+    """
     return Status.OK if disc.any() else Status.NO_EYE

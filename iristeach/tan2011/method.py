@@ -6,6 +6,7 @@ import numpy as np
 
 from iristeach.classifiers.colour import refuse_grey
 from iristeach.classifiers.model import Model
+from iristeach.classifiers.probe import refuse_other_features
 from iristeach.core.flow import Steps
 from iristeach.core.geometry import fit_circle
 from iristeach.core.method import Method, Step
@@ -16,7 +17,22 @@ from iristeach.tan2011.pictures import EXTRAS
 
 
 def diagram(image: np.ndarray, steps: Steps, p: TanParameters, model: Model) -> Eye:
-    """Segment one (h, w, 3) uint8 RGB close-up of an eye. `STEPS` names each step's function."""
+    """Segment one close-up of an eye, as in the paper's figure 2.
+
+    Parameters
+    ----------
+    image : (h, w, 3) uint8 RGB
+    steps : Steps
+        ``steps.NAME(...)`` calls the function that `STEPS` names, or its replacement. What a
+        function names after its ``*``, such as ``bins``, is handed to it too.
+    p : TanParameters
+    model : Model
+        The two trained classifiers.
+
+    Returns
+    -------
+    Eye
+    """
     # Sclera features (2.1.1) and their classification (2.2).
     rgb = steps.rgb(image)
     colour_maps = steps.colour_maps(rgb)
@@ -40,7 +56,7 @@ def diagram(image: np.ndarray, steps: Steps, p: TanParameters, model: Model) -> 
 
     # Boundary refinement (2.3.2). The true centre is that of the refined boundary (footnote 3).
     outline = steps.boundary(steps.polar_edgels(edges, circle, p.reach), circle)
-    refined = steps.refined_mask(outline, region.shape)
+    refined = steps.refined_mask(outline, region.shape)  # the part of `region` inside the outline
     limbus = steps.limbus(outline)
 
     # Eyelid localisation (2.3.3).
@@ -110,6 +126,7 @@ TAN2011 = Method(
     TanParameters(),
     load_model=classification.NETWORKS,
     check=refuse_grey,
+    check_model=refuse_other_features,
     extras=EXTRAS,
 )
 TAN2011_SVM = replace(

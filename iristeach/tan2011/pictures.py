@@ -1,7 +1,5 @@
 """A picture of each stage. This is no part of the paper, and need not be read."""
 
-from typing import Any
-
 import cv2
 import numpy as np
 
@@ -15,7 +13,17 @@ COLOURS = ("saturation", "normalised blue", "Cr - Cb", "2R - G - B", "mean of RG
 
 
 def of_every_step(flow: Flow) -> dict[str, np.ndarray]:
-    """Return a flow's pictures by title, as far as it got."""
+    """Draw each stage, as far as a flow got.
+
+    Parameters
+    ----------
+    flow : Flow
+
+    Returns
+    -------
+    dict
+        Pictures of the size of ``flow.image``, by title.
+    """
     calls = flow.calls
     features = dict(zip(COLOURS, flow.colour_maps, strict=True))
     pictures = {"eye": flow.image} | {k: stretched(v, flow) for k, v in features.items()}
@@ -37,18 +45,47 @@ def of_every_step(flow: Flow) -> dict[str, np.ndarray]:
 
 
 def as_picture(values: np.ndarray, flow: Flow) -> np.ndarray:
-    """Turn values from 0 to 1 into uint8, at the size of the flow's picture."""
+    """Show 0 as black and 1 as white.
+
+    Parameters
+    ----------
+    values : float array of any height and width
+    flow : Flow
+
+    Returns
+    -------
+    uint8 array of the size of ``flow.image``
+    """
     levels = np.rint(255 * values.clip(0, 1)).astype(np.uint8)
     return cv2.resize(levels, flow.image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
 
 def stretched(values: np.ndarray, flow: Flow) -> np.ndarray:
-    """Show the lowest value as black and the highest as white."""
+    """Show the lowest value as black and the highest as white.
+
+    Parameters
+    ----------
+    values : float array of any height and width
+    flow : Flow
+
+    Returns
+    -------
+    uint8 array of the size of ``flow.image``
+    """
     return as_picture((values - values.min()) / (np.ptp(values) or 1), flow)
 
 
 def centre_steps(flow: Flow) -> list[centre.Round]:
-    """Return the rounds of the paper's search for the centre, on this flow's edges."""
+    """Return the rounds of the paper's search for the centre (figure 4).
+
+    Parameters
+    ----------
+    flow : Flow
+
+    Returns
+    -------
+    list of Round
+    """
     return centre.centre_steps(flow.edges, flow.region, flow.parameters.rounds)
 
 
@@ -70,18 +107,16 @@ def _dots(picture: np.ndarray, points: np.ndarray, radius: int) -> None:
         cv2.circle(picture, (x, y), radius, BLUE, cv2.FILLED)
 
 
-def keys(flow: Flow) -> dict[str, dict[str, drawing.Colour]]:
-    """Return what each colour means, by the picture's title."""
-    return {
-        "classified iris": {"classified as iris": BLUE},
-        "centre": {"control points and centre": BLUE, "circle": YELLOW},
-        "boundary": {"edge points": BLUE, "refined boundary": YELLOW},
-        "eyelids": {"edge points": BLUE, "eyelids": ORANGE, "limbus": YELLOW},
-        "reflections": {"reflections": ORANGE},
-        "pupil": {"pupil": PINK},
-        "lashes and shadow": {"band under the lid": BLUE, "lashes and shadow": YELLOW},
-        "mask": {"usable iris": BLUE},
-    }
+KEYS = {
+    "classified iris": {"classified as iris": BLUE},
+    "centre": {"control points and centre": BLUE, "circle": YELLOW},
+    "boundary": {"edge points": BLUE, "refined boundary": YELLOW},
+    "eyelids": {"edge points": BLUE, "eyelids": ORANGE, "limbus": YELLOW},
+    "reflections": {"reflections": ORANGE},
+    "pupil": {"pupil": PINK},
+    "lashes and shadow": {"band under the lid": BLUE, "lashes and shadow": YELLOW},
+    "mask": {"usable iris": BLUE},
+}
+"""What each colour means, by the picture's title."""
 
-
-EXTRAS: dict[str, Any] = {"pictures": of_every_step, "keys": keys, "centre_steps": centre_steps}
+EXTRAS = {"pictures": of_every_step, "keys": lambda flow: KEYS, "centre_steps": centre_steps}

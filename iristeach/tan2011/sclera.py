@@ -23,12 +23,33 @@ class ColourMaps(NamedTuple):
 
 
 def as_float(image: np.ndarray) -> Features:
-    """Turn (h, w, 3) uint8 RGB into float32 from 0 to 1."""
+    """Scale a picture's levels to run from 0 to 1. The paper gives no scale.
+
+    Parameters
+    ----------
+    image : (h, w, 3) uint8 RGB
+
+    Returns
+    -------
+    (h, w, 3) float32
+    """
     return image / np.float32(255)
 
 
 def colour_maps(rgb: np.ndarray) -> ColourMaps:
-    """Return the colour components of equations 1 to 4, from (h, w, 3) float32 RGB."""
+    """Return the five colour components of equations 1 to 4.
+
+    Our reading: saturation is that of HSV, normalised blue is B / (R + G + B), and Cr and Cb are
+    those of JPEG. The means that the paper subtracts are those of the whole picture.
+
+    Parameters
+    ----------
+    rgb : (h, w, 3) float32 from 0 to 1
+
+    Returns
+    -------
+    ColourMaps
+    """
     red, green, blue = np.moveaxis(rgb, -1, 0)
     total = red + green + blue
     saturation = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)[..., 1]
@@ -44,17 +65,42 @@ def colour_maps(rgb: np.ndarray) -> ColourMaps:
 
 
 def local_statistics(values: np.ndarray, radius: int) -> tuple[Plane, Plane]:
-    """Return the mean μ and the deviation σ of the square window round each of (h, w) values."""
+    """Return the mean μ and the deviation σ of the window round each pixel (equation 1).
+
+    Our reading: the window is square, and the picture is mirrored at its border.
+
+    Parameters
+    ----------
+    values : (h, w) float
+    radius : int
+        In pixels. The window's side is 2 radius + 1.
+
+    Returns
+    -------
+    mean, deviation : (h, w) float
+    """
     if radius == 0:
         return values, np.zeros_like(values)
     side = 2 * radius + 1
     mean = ndimage.uniform_filter(values, side, mode="mirror")
     mean_square = ndimage.uniform_filter(values**2, side, mode="mirror")
-    return mean, np.sqrt(np.maximum(mean_square - mean**2, 0))
+    return mean, np.sqrt(np.maximum(mean_square - mean**2, 0))  # rounding can go below 0
 
 
 def coordinates(shape: tuple[int, ...]) -> tuple[Plane, Plane]:
-    """Return x₁ and x₂ of each pixel, from 0 to 1 across and down the picture."""
+    """Return the spatial variables x₁ and x₂ of equations 1 and 5.
+
+    Our reading: they are shares of the width and the height, so pictures of any size agree.
+
+    Parameters
+    ----------
+    shape : tuple of int
+        The picture's height and width come first.
+
+    Returns
+    -------
+    across, down : (h, w) float32 from 0 to 1
+    """
     y, x = np.indices(shape[:2], np.float32) + 0.5
     return x / shape[1], y / shape[0]
 

@@ -5,21 +5,13 @@ Read `method` first, which lists each replacement with the failure that it cures
 - `features` and `training`: classifiers that cope with any light
 - `region`: one patch of iris
 - `edges`, `contrast`, `centre`, `lids` and `fitting`: the outline
-- `cleaning`: reflections, pupil and lashes
+- `cleaning`: pupil and lashes
 - `closed`: the test for a closed eye
 
 `refinement` applies the steps after classification to another method's result.
 """
 
-from typing import TYPE_CHECKING
-
-import lazy_loader
-
-if TYPE_CHECKING:
-    from iristeach.zernike.method import ZERNIKE, ZERNIKE_SVM
-    from iristeach.zernike.refinement import refine
+from iristeach.zernike.method import ZERNIKE, ZERNIKE_SVM
+from iristeach.zernike.refinement import refine
 
 __all__ = ["ZERNIKE", "ZERNIKE_SVM", "refine"]
-__getattr__, __dir__, _ = lazy_loader.attach(
-    __name__, submod_attrs={"method": ["ZERNIKE", "ZERNIKE_SVM"], "refinement": ["refine"]}
-)

@@ -1,4 +1,4 @@
-"""Thresholds for reflections, pupil and lashes that suit hazy pictures and wide pupils."""
+"""Thresholds for pupil and lashes that suit hazy pictures, wide pupils and shaded irises."""
 
 import cv2
 import numpy as np
@@ -8,17 +8,9 @@ from iristeach.core.histograms import histogram
 from iristeach.core.kinds import Mask
 from iristeach.core.sampling import polar
 from iristeach.tan2011.boundary import ANGLES
-from iristeach.tan2011.cleaning import brighter, reflection_threshold, transform_histogram
 
 BOX_SIDE = 2.4
 """In radii. To save time, only such a box round the iris is read."""
-
-FENCE, LEAST_SPREAD = 1.5, 5
-"""The fence lies so many interquartile ranges above the median. A few levels are added to that
-range, for an iris of one even tone."""
-
-RIM = 0.3
-"""The outer share of the radius over which an iris fades into the sclera."""
 
 NOISE_BLUR, COUNT_BLUR = 1.5, 2
 """The blur of the red channel in pixels, and of a histogram in levels."""
@@ -36,30 +28,6 @@ STRAY_DARK = 0.005
 
 DARK_ENOUGH = 0.45
 """A ring belongs to the pupil if more than this share of it is dark."""
-
-
-def fenced_reflection_threshold(H: np.ndarray, tau: float) -> float:
-    """Return the paper's threshold if it lies between the median level and a fence, else the fence.
-
-    As in a box plot, what is brighter than the fence is an outlier of the iris.
-    """
-    lower, median, upper = np.searchsorted(H.cumsum(), np.multiply((0.25, 0.5, 0.75), H.sum()))
-    fence = float(median + FENCE * (upper - lower + LEAST_SPREAD))
-    level = reflection_threshold(H, tau)
-    return level if median < level < fence else fence
-
-
-def reflections_off_the_rim(
-    red: np.ndarray, disc: np.ndarray, threshold: float, *, limbus: Circle
-) -> Mask:
-    """Return the paper's bright patches, but for those that lie wholly on the limbus's `RIM`."""
-    box, (x, y, r) = _box_of(disc, limbus)
-    bright = brighter(red, disc, threshold)
-    count, patches = cv2.connectedComponents(bright[box].astype(np.uint8))
-    inner = Circle(x, y, (1 - RIM) * r).mask(patches.shape)
-    reaches_in = np.bincount(patches[inner], minlength=count) > 0
-    bright[box] &= reaches_in[patches.astype(int)]
-    return bright
 
 
 def threshold_above_darkest(
@@ -107,17 +75,16 @@ def round_pupil(
     )
 
 
-def darkest_peak(H: np.ndarray) -> int:
-    """Return the darkest peak of G, which is where the counts first climb to their mean."""
-    reached = int(np.argmax(H.mean() <= H))
-    return int(transform_histogram(H)[: reached + 1].argmax())
+def between_dark_ends(red: np.ndarray, ES: np.ndarray, IR: np.ndarray) -> float:
+    """Return the level midway between the dark ends of two histograms, not between their peaks.
 
-
-def between_darkest_peaks(red: np.ndarray, ES: np.ndarray, IR: np.ndarray) -> float:
-    """The paper's threshold for lashes, with the `darkest_peak` of each smoothed histogram."""
+    The peaks are typical levels, so the paper's threshold takes most of a shaded band. A dark end
+    is the level at which the smoothed counts first climb to their mean.
+    """
     if not (ES.any() and IR.any()):
         return 0
-    return sum(darkest_peak(histogram(red[part], sigma=COUNT_BLUR)) for part in (ES, IR)) / 2
+    histograms = (histogram(red[part], sigma=COUNT_BLUR) for part in (ES, IR))
+    return float(np.mean([np.argmax(H.mean() <= H) for H in histograms]))
 
 
 def _box_of(disc: np.ndarray, limbus: Circle) -> tuple[tuple[slice, slice], Circle]:

@@ -53,21 +53,17 @@ def of_every_step(flow: Flow) -> dict[str, np.ndarray]:
     return dict(pictures)
 
 
-def keys(flow: Flow) -> dict[str, dict[str, drawing.Colour]]:
-    """Return what each colour means, by the picture's title."""
-    return published.keys(flow) | {
-        CLOSED_TEST: {
-            "where iris and its surround are compared": YELLOW,
-            "evidence of an open eye": BLUE,
-            "least evidence": drawing.ORANGE,
-            "line of lashes": PINK,
-        }
-    }
-
+KEY = {
+    "where iris and its surround are compared": YELLOW,
+    "evidence of an open eye": BLUE,
+    "least evidence": drawing.ORANGE,
+    "line of lashes": PINK,
+}
+"""What each colour of the test for a closed eye means."""
 
 EXTRAS: dict[str, Any] = published.EXTRAS | {
     "pictures": of_every_step,
-    "keys": keys,
+    "keys": lambda flow: published.KEYS | {CLOSED_TEST: KEY},
     "balanced": attrgetter("rgb"),
     "evidence": evidence,
 }

@@ -7,6 +7,7 @@ from scipy import ndimage
 from iristeach.core.geometry import Circle, Sighting
 from iristeach.core.images import resize
 from iristeach.core.kinds import Mask
+from iristeach.tan2011.boundary import refined_mask
 from iristeach.zernike.features import SIDE, enlarged
 
 BLUR = 1.0
@@ -57,3 +58,8 @@ def best_patch(
     conviction = iris**SURE_IRIS * (1 - sclera**SURE_SCLERA)
     best = 1 + np.bincount(patches.ravel(), conviction.ravel())[1:].argmax()
     return enlarged(patches == best, image.shape) > 0.5
+
+
+def whole_outline(boundary: np.ndarray, shape: tuple[int, int]) -> Mask:
+    """Return all that lies inside a boundary of (n, 2) points, whatever the classifier said."""
+    return refined_mask(boundary, shape)

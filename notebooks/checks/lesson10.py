@@ -1,10 +1,9 @@
 """Checks for lesson 10, on the sclera's colour features."""
 
-from functools import partial
-
 import numpy as np
 
-from iristeach.course.exercises import Answer, Case, Checks, compare
+from iristeach.course import eyes
+from iristeach.course.exercises import Answer, Case, Checks, Wrong, compare
 from iristeach.tan2011 import sclera
 
 check = Checks()
@@ -14,65 +13,39 @@ RGB = np.random.default_rng(8).uniform(0.1, 1, (14, 17, 3)).astype(np.float32)
 SKIN_AND_SCLERA = np.array([[[0.6, 0.4, 0.2], [0.5, 0.5, 0.5]]], np.float32)
 
 
-def _blue(rgb: np.ndarray) -> np.ndarray:
-    return sclera.colour_maps(rgb).normalised_blue
-
-
-@check.exercise()
-def normalised_blue(answer: Answer) -> None:
-    compare(
-        answer,
-        _blue,
-        [Case(SKIN_AND_SCLERA), Case(RGB)],
-        tolerance=1e-5,
-        mistakes={
-            "Subtract the mean of the whole map.": lambda rgb: rgb[..., 2] / rgb.sum(axis=2),
-            "That is red. The channels are red, green, blue.": lambda rgb: _blue(rgb[..., ::-1]),
-            "Divide by the sum of the channels, not by their mean.": lambda rgb: 3 * _blue(rgb),
-        },
-    )
+def _realistic() -> np.ndarray:
+    """Return part of an eye, with flat blocks at its side such as a JPEG file has."""
+    rgb = sclera.as_float(eyes.get("synthetic").image[110:190:2, 100:300:2])
+    blocks = rgb[::10, ::10].repeat(10, axis=0).repeat(10, axis=1)
+    return np.hstack([rgb, blocks])
 
 
 @check.exercise(METHODS)
 def colour_maps(answer: Answer) -> None:
     with_black = np.array([[[0, 0, 0], [0.6, 0.4, 0.2], [0, 0, 1 / 255]]], np.float32)
-    cases = [Case(SKIN_AND_SCLERA), Case(with_black), Case(RGB)]
+    cases = [Case(SKIN_AND_SCLERA), Case(with_black), Case(RGB), Case(_realistic())]
     compare(answer, sclera.colour_maps, cases, tolerance=1e-3)
-
-
-def _window(
-    values: np.ndarray, x: int, y: int, radius: int, ddof: int = 0, short: int = 0
-) -> tuple[float, float]:
-    side = max(2 * radius + 1 - short, 1)
-    window = values[y - radius :, x - radius :][:side, :side]
-    return window.mean(), window.std(ddof=ddof if side > 1 else 0)
-
-
-@check.exercise()
-def window_statistics(answer: Answer) -> None:
-    small, large = np.arange(12.0).reshape(3, 4) ** 2, RGB[..., 0].astype(float)
-    compare(
-        answer,
-        _window,
-        [Case(small, 2, 1, 1), *(Case(large, 8, 5, radius) for radius in (2, 4, 0))],
-        tolerance=1e-5,
-        mistakes={
-            "Your window is one row and one column short.": partial(_window, short=1),
-            "Divide by the number of pixels, not by one less.": partial(_window, ddof=1),
-            "That is the variance. Take its square root.": lambda *a: np.power(_window(*a), (1, 2)),
-        },
-    )
 
 
 @check.exercise(METHODS)
 def sclera_features(answer: Answer) -> None:
     rng = np.random.default_rng(10)
     noisy = [rng.uniform(-0.5, 0.5, (5, *shape)) for shape in ((5, 6), (14, 17))]
-    flat = rng.uniform(0.05, 0.3, (5, 1, 1)) * np.ones((15, 18))  # its variances round to below 0
+    realistic = np.array(sclera.colour_maps(_realistic()))  # some variances round to below 0
+
+    def finite(maps: sclera.ColourMaps) -> np.ndarray:
+        features = answer(maps)
+        if isinstance(features, np.ndarray) and np.isnan(features).any():
+            raise Wrong(
+                "Some of your features are NaN (not a number), which is the square root of a "
+                "negative number. Replace a negative variance by 0 first."
+            )
+        return features
+
     compare(
-        answer,
+        finite,
         sclera.sclera_features,
-        [Case(sclera.ColourMaps(*maps.astype(np.float32))) for maps in (*noisy, flat)],
+        [Case(sclera.ColourMaps(*maps.astype(np.float32))) for maps in (*noisy, realistic)],
         tolerance=1e-3,
         mistakes={
             "x₁ goes across the picture, and comes before x₂.": lambda maps: sclera.sclera_features(

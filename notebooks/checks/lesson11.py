@@ -3,6 +3,7 @@
 import numpy as np
 
 from iristeach.core.method import Method
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
 from iristeach.tan2011 import iris, moments
 
@@ -19,28 +20,6 @@ def radial_polynomial(answer: Answer) -> None:
     compare(answer, moments.radial_polynomial, [*cases, Case(5, 3, VALUES[:3, :4])])
 
 
-def _moment(patch: np.ndarray, n: int) -> complex:
-    radius = len(patch) // 2
-    return complex(moments.zernike_moments(patch, n, n, radius)[radius, radius])
-
-
-@check.exercise()
-def moment_nn(answer: Answer) -> None:
-    slope = np.arange(25.0).reshape(5, 5)
-    compare(
-        answer,
-        _moment,
-        [Case(slope, 1), Case(VALUES[:9, :9], 1), Case(VALUES[:, :13], 3)],
-        tolerance=1e-4,
-        mistakes={
-            "Multiply by the conjugate of V.": lambda f, n: _moment(f, n).conjugate(),
-            "A pixel's area is 1 / radius².": lambda f, n: _moment(f, n) * (len(f) // 2) ** 2,
-            "The factor (n + 1) / π is missing.": lambda f, n: _moment(f, n) * np.pi / (n + 1),
-            "Return the complex number, not its magnitude.": lambda f, n: abs(_moment(f, n)),
-        },
-    )
-
-
 def _with_moments(method: Method, answer: Answer) -> Method:
     def local_moments(intensity: np.ndarray, radius: int) -> np.ndarray:
         return np.real(answer(intensity, iris.ORDER, iris.REPETITION, radius))
@@ -49,18 +28,20 @@ def _with_moments(method: Method, answer: Answer) -> Method:
 
 
 @check.exercise(METHODS, step=_with_moments)
-def zernike_moments(answer: Answer) -> None:
+def localised_moments(answer: Answer) -> None:
     right = moments.zernike_moments
     spot = np.zeros((5, 6), np.float32)
     spot[2, 3] = 1
+    eye = eyes.get("synthetic").image
     noise = VALUES.astype(np.float32)
     compare(
         answer,
         right,
         [
-            Case(spot, 0, 0, 1),
-            Case(spot, 1, 1, 1),
-            *(Case(noise, *rest) for rest in ((6, 0, 2), (6, 0, 5), (3, 1, 4), (4, -2, 3))),
+            Case(spot, 2, 0, 2),  # on which each mistake below gives another result
+            Case(spot, 3, 1, 2),
+            Case(eye[120:160, 130:190, 0] / np.float32(255), 6, 0, 5),
+            *(Case(noise, *rest) for rest in ((6, 0, 2), (0, 0, 1), (4, -2, 3))),
         ],
         tolerance=1e-4,
         mistakes={
@@ -68,6 +49,9 @@ def zernike_moments(answer: Answer) -> None:
             "weights by itself, and ndimage.convolve turns them round.)": lambda *a: right(
                 *a
             ).conj(),
+            "You took V at the centre of each pixel. Take its mean over 40 × 40 squares.": (
+                lambda *a: right(*a, subpixels=1)
+            ),
             "The factor (m + 1) / π is missing.": lambda *a: right(*a) * np.pi / (a[1] + 1),
             "A pixel's area is 1 / radius².": lambda *a: right(*a) * a[3] ** 2,
             "Return the complex numbers, not their magnitudes.": lambda *a: abs(right(*a)),
@@ -78,35 +62,15 @@ def zernike_moments(answer: Answer) -> None:
 @check.exercise(METHODS, step="proportions")
 def sclera_proportions(answer: Answer) -> None:
     right = iris.sclera_proportions
+    white = eyes.get("synthetic").sclera[::4, ::4].astype(np.float32)
     compare(
         answer,
         right,
-        [Case(np.array([[0.9, 0.1, 0.5], [0.2, 0.8, 0.7]])), Case(VALUES)],
+        [Case(np.array([[0.9, 0.1, 0.5], [0.2, 0.8, 0.7]])), Case(VALUES), Case(white)],
         tolerance=1e-5,
         mistakes={
             "West is to the left, and comes first.": lambda s: right(s)[..., [1, 0, 2, 3]],
             "North is towards row 0, and comes third.": lambda s: right(s)[..., [0, 1, 3, 2]],
             "A score of exactly 0.5 is not sclera.": lambda s: right(s >= iris.IS_SCLERA),
-        },
-    )
-
-
-@check.exercise(METHODS)
-def iris_features(answer: Answer) -> None:
-    right = iris.iris_features
-    layers = np.random.default_rng(5).random((7, 4, 6)).astype(np.float32)
-    compare(
-        answer,
-        right,
-        [
-            Case(red, [narrow, wide], np.dstack(shares))
-            for red, narrow, wide, *shares in (layers[:, :2, :3], layers)
-        ],
-        tolerance=1e-5,
-        mistakes={
-            "x₁ comes from the column, and is first.": (
-                lambda *given: right(*given)[..., [1, 0, *range(2, 9)]]
-            ),
-            "Keep the order of the two maps.": lambda *a: right(a[0], a[1][::-1], a[2]),
         },
     )

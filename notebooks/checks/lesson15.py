@@ -1,129 +1,122 @@
 """Checks for lesson 15, on reflections, pupil and lashes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from iristeach.core.geometry import Circle, Parabola
+from iristeach.core.method import Method
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
 from iristeach.tan2011 import cleaning
 
 check = Checks()
 METHODS = "tan2011", "tan2011-svm"
 
-WRAPS = "Stop at i = 1. At i = 0, Python takes G[i - 1] from the other end of the array."
+
+def _counts(values: np.ndarray) -> np.ndarray:
+    return np.bincount(values, minlength=cleaning.LEVELS)
 
 
-@check.exercise(METHODS, step="histogram")
-def iris_histogram(answer: Answer) -> None:
-    right = cleaning.iris_histogram
-    tiny = np.array([[1, 3, 1], [0, 2, 1]], np.uint8)
-    noise = np.random.default_rng(4).integers(cleaning.LEVELS, size=(40, 50), dtype=np.uint8)
+def _levels(H: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(H), dtype=np.uint8), H)
+
+
+def _filling(*counts: int) -> np.ndarray:
+    """Return levels that fill equal bins with these counts."""
+    width = cleaning.LEVELS // len(counts)
+    return np.repeat(np.arange(5, cleaning.LEVELS, width, dtype=np.uint8), counts)
+
+
+def _realistic() -> np.ndarray:
+    eye = eyes.get("synthetic")
+    return eye.image[..., 0][eye.disc]
+
+
+def _reflection_level(values: np.ndarray, tau: float, bins: int) -> float:
+    return cleaning.reflection_threshold(_counts(values), tau, bins=bins)
+
+
+def _bell(values: np.ndarray, bins: int) -> np.ndarray:
+    return cleaning.transform_histogram(cleaning.in_bins(_counts(values), bins)[0])
+
+
+def _from_the_left(values: np.ndarray, tau: float, bins: int) -> float:
+    steps = np.abs(np.diff(_bell(values, bins)))
+    return float(np.argmax(steps > tau) + 1) * cleaning.LEVELS / bins
+
+
+def _with_reflections(method: Method, answer: Answer) -> Method:
+    def reflection_threshold(H: np.ndarray, tau: float, *, bins: int) -> float:
+        return answer(_levels(H), tau, bins)
+
+    return method.replace(reflection_threshold=reflection_threshold)
+
+
+@check.exercise(METHODS, step=_with_reflections)
+def reflection_level(answer: Answer) -> None:
+    hill, dark, bright = (
+        _filling(0, 1, 3, 1, 1, 0, 0, 0),
+        _filling(7, 1, 0, 0),
+        _filling(0, 1, 3, 5),
+    )
+    steps = np.abs(np.diff(_bell(np.tile(hill, 2), 8)))
     compare(
         answer,
-        right,
+        _reflection_level,
         [
-            Case(tiny, np.array([[True, True, True], [False, False, False]])),
-            Case(noise, Circle(24, 19, 18).mask(noise.shape)),
+            Case(hill, 0.06, 8),
+            Case(dark, 0.06, 4),  # only the last pair to be tried
+            Case(bright, 0.06, 4),  # the first pair to be tried
+            Case(bright, 0.7, 4),  # only the two ends differ by more
+            *(Case(np.tile(hill, 2), float(s * near), 8) for s in steps for near in (0.999, 1.001)),
+            *(Case(_realistic(), 0.06, bins) for bins in (16, 25, 256)),
         ],
         mistakes={
-            "Count only the pixels of the disc.": lambda red, disc: right(red, np.ones_like(disc)),
-            "The pixels outside the disc were counted as level 0.": (
-                lambda red, disc: right(red * disc, np.ones_like(disc))
+            "Scan from the right, not from the left.": _from_the_left,
+            "Return the level at which bin i begins, not its number.": (
+                lambda values, tau, bins: _reflection_level(values, tau, bins) * bins / 256
+            ),
+            "Return the level of bin i, not of bin i - 1.": (
+                lambda values, tau, bins: _reflection_level(values, tau, bins) - 256 / bins
             ),
         },
     )
 
 
-def _scan(G: np.ndarray, tau: float, levels: Iterable[int]) -> int | None:
-    return next((i for i in levels if abs(G[i] - G[i - 1]) > tau), None)
+def _pupil_level(values: np.ndarray, alpha: float, bins: int) -> float:
+    return cleaning.pupil_threshold(_counts(values), alpha, bins=bins)
 
 
-@check.exercise()
-def first_step(answer: Answer) -> None:
-    def right(G: np.ndarray, tau: float) -> int | None:
-        return _scan(G, tau, reversed(range(1, len(G))))
+def _with_pupil(method: Method, answer: Answer) -> Method:
+    def pupil_threshold(H: np.ndarray, alpha: float, *, bins: int) -> float:
+        return answer(_levels(H), alpha, bins)
+
+    return method.replace(pupil_threshold=pupil_threshold)
+
+
+@check.exercise(METHODS, step=_with_pupil)
+def pupil_level(answer: Answer) -> None:
+    def from_bin_0(values: np.ndarray, alpha: float, bins: int) -> float:
+        H, phi = cleaning.in_bins(_counts(values), bins)
+        return alpha * (phi[H.argmax()] + phi[0])
+
+    def numbers(values: np.ndarray, alpha: float, bins: int) -> float:
+        H, _ = cleaning.in_bins(_counts(values), bins)
+        return float(alpha * (H.argmax() + np.argmax(H > 0)))
 
     compare(
         answer,
-        right,
+        _pupil_level,
         [
-            Case(np.array([0.2, 0.9, 0.5, 0.51, 0.5]), 0.06),
-            Case(np.array([0.2, 0.9, 0.5, 0.51, 0.5]), 0.5),  # only the last pair to be tried
-            Case(np.array([0.9, 0.2, 0.2, 0.2, 0.7]), 0.06),  # the first pair to be tried
-            Case(np.array([0.1, 0.1, 0.5, 0.5, 0.75]), 0.25),  # a step of exactly τ
-            Case(np.array([0.1, 0.15, 0.2, 0.25, 0.3]), 0.06),  # only the two ends differ by more
+            Case(_filling(0, 1, 3, 1), 0.4, 4),
+            Case(_filling(1, 0, 3, 0, 0, 3, 1, 0), 0.25, 8),
+            Case(_realistic(), 0.4, 16),
         ],
         mistakes={
-            WRAPS: lambda G, tau: _scan(G, tau, reversed(range(len(G)))),
-            "Scan from the right, not from the left.": lambda G, t: _scan(G, t, range(1, len(G))),
-            "Return i, not i - 1.": lambda G, tau: (right(G, tau) or 0) - 1,
-            "A step down counts too: take the absolute value.": (
-                lambda G, tau: right(np.r_[0, np.diff(G).clip(0).cumsum()], tau)
-            ),
-        },
-    )
-
-
-@check.exercise(METHODS)
-def reflection_threshold(answer: Answer) -> None:
-    hill = np.array([0, 2, 30, 90, 41, 12, 3, 1, 0, 0])
-    steps = np.abs(np.diff(cleaning.transform_histogram(hill)))
-    levels = np.arange(cleaning.LEVELS)
-    iris = np.random.default_rng(0).poisson(1 + 200 * np.exp(-(((levels - 80) / 25) ** 2)))
-
-    def wrapping(H: np.ndarray, tau: float) -> int | None:
-        return _scan(cleaning.transform_histogram(H), tau, reversed(range(len(H))))
-
-    compare(
-        answer,
-        cleaning.reflection_threshold,
-        [
-            *(Case(hill, float(step * near)) for step in steps[:-1] for near in (0.999, 1.001)),
-            Case(np.full(10, 4), 0.06),
-            Case(np.array([2, 2, 2, 4, 2, 0, 2, 2]), 0.06),  # the deviation is 1
-            Case(iris, 0.06),
-            Case(levels**2, 0.06),  # G is smooth, but its two ends differ
-        ],
-        mistakes={WRAPS: wrapping},
-    )
-
-
-def _histograms() -> list[Case]:
-    iris = np.zeros(cleaning.LEVELS, int)
-    iris[30:150], iris[110] = 4, 60
-    return [
-        Case(np.array([0, 0, 3, 1, 0, 0, 0, 9, 2]), 0.4),
-        Case(np.array([1, 0, 0, 2, 0, 7, 0, 7, 2]), 0.25),
-        Case(iris, 0.4),
-    ]
-
-
-@check.exercise(METHODS)
-def pupil_threshold(answer: Answer) -> None:
-    compare(
-        answer,
-        cleaning.pupil_threshold,
-        _histograms(),
-        mistakes={
-            "The darkest level is the first whose count is not 0.": lambda H, a: a * H.argmax(),
-            "Use the levels, not their counts.": lambda H, a: a * (H.max() + H[H > 0][0]),
-        },
-    )
-
-
-@check.exercise()
-def pupil_cut(answer: Answer) -> None:
-    def above_darkest(counts: np.ndarray, alpha: float) -> float:
-        return cleaning.pupil_threshold(np.trim_zeros(counts, "f"), alpha)
-
-    compare(
-        answer,
-        lambda counts, alpha: np.argmax(counts > 0) + above_darkest(counts, alpha),
-        _histograms(),
-        mistakes={
-            "That is the paper's T. Count from the darkest level.": cleaning.pupil_threshold,
-            "Add the darkest level back on.": above_darkest,
+            "Take the first bin that holds a pixel, which need not be bin 0.": from_bin_0,
+            "Use the two bins' levels, phi, and not their numbers.": numbers,
         },
     )
 
@@ -132,10 +125,16 @@ def pupil_cut(answer: Answer) -> None:
 def band_under_lid(answer: Answer) -> None:
     right, lid = cleaning.lash_band, Parabola(0.25, 5, 1)
     disc = Circle(6, 4, 4.5).mask((9, 13)) & lid.below((9, 13))
+    real_lid = Parabola(0.004, 203.3, 112.6)
+    real_disc = eyes.get("synthetic").disc
     compare(
         answer,
         right,
-        [*(Case(disc, lid, depth) for depth in (2.0, 3.6, 0.0)), Case(disc, None, 2.0)],
+        [
+            *(Case(disc, lid, depth) for depth in (2.0, 3.6, 0.0)),
+            Case(disc, None, 2.0),
+            Case(real_disc & real_lid.below(real_disc.shape), real_lid, 15.7),
+        ],
         mistakes={
             "Keep only pixels of the disc.": lambda disc, *rest: right(np.ones_like(disc), *rest),
             "Without a lid, the band is empty.": lambda d, lid, n: right(d, lid, n) if lid else d,
@@ -144,32 +143,46 @@ def band_under_lid(answer: Answer) -> None:
     )
 
 
-def _iris(ES: np.ndarray, IR: np.ndarray) -> Case:
-    """Return a picture whose two parts have these levels, with other pixels between them."""
-    sizes = len(ES), -(len(ES) + len(IR)) % 30 + 30, len(IR)
-    red = np.r_[ES, np.full(sizes[1], 200), IR].astype(np.uint8).reshape(-1, 30)
-    part = np.repeat([0, 1, 2], sizes).reshape(red.shape)
-    return Case(red, part == 0, part == 2)
+def _lash_level(in_ES: np.ndarray, in_IR: np.ndarray, bins: int) -> float:
+    red = np.r_[in_ES, in_IR]
+    ES = np.arange(len(red)) < len(in_ES)
+    return cleaning.lash_threshold(red, ES, ~ES, bins=bins)
 
 
-@check.exercise(METHODS)
-def lash_threshold(answer: Answer) -> None:
-    rng = np.random.default_rng(0)
-    lashes = np.repeat([20, 30, 40], [60, 1, 179])  # the mean count is 0.94
-    iris = np.repeat([141, 150, 160, 170], [1, 2, 300, 82])  # and here just over 1.5
+def _between(pick: Callable[[np.ndarray], np.intp], *given: np.ndarray) -> float:
+    """Return the level between the bins that a mistaken rule picks from the two histograms."""
+    *parts, bins = given
+    binned = [cleaning.in_bins(_counts(part), int(bins)) for part in parts if len(part)]
+    return float(np.mean([phi[pick(H)] for H, phi in binned]))
 
-    def commonest(red: np.ndarray, ES: np.ndarray, IR: np.ndarray) -> float:
-        return float(np.mean([cleaning.iris_histogram(red, part).argmax() for part in (ES, IR)]))
 
+def _with_lashes(method: Method, answer: Answer) -> Method:
+    def lash_threshold(red: np.ndarray, ES: np.ndarray, IR: np.ndarray, *, bins: int) -> float:
+        return answer(red[ES], red[IR], bins)
+
+    return method.replace(lash_threshold=lash_threshold)
+
+
+@check.exercise(METHODS, step=_with_lashes)
+def lash_level(answer: Answer) -> None:
+    # On the first case each mistake gives another level, so that its hint fires for it alone.
+    lashes, iris = _filling(2, 1, 0, 1, 0, 0, 0, 0), _filling(0, 0, 2, 0, 1, 1, 0, 0)
+    eye, many = _realistic(), np.tile(iris, 3)
     compare(
         answer,
-        cleaning.lash_threshold,
+        _lash_level,
         [
-            _iris(lashes, iris),
-            _iris(lashes[:0], np.r_[iris, iris]),
-            _iris(np.r_[iris, iris], iris[:0]),
-            _iris(np.r_[lashes, lashes], iris[:-1]),  # two levels are equally near the mean
-            _iris(rng.normal(130, 20, 900), rng.normal(170, 15, 3000)),
+            Case(lashes, iris, 8),
+            Case(lashes[:0], many, 8),
+            Case(many, iris[:0], 8),
+            Case(lashes[:1], many, 8),
+            Case(many, iris[:1], 8),
+            Case(eye[:1500], eye[1500:], 16),
         ],
-        mistakes={"You took the peaks of H. Take those of G.": commonest},
+        mistakes={
+            "You took the peaks of H. Take those of G.": partial(_between, np.argmax),
+            "You took the lowest point of each G. Take the highest.": (
+                partial(_between, lambda H: cleaning.transform_histogram(H).argmin())
+            ),
+        },
     )

@@ -1,12 +1,16 @@
 """The classifiers of Tan and Kumar, their training and their files."""
 
+import io
+import json
 import pickle
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import skops.io
+from scipy import ndimage
 from scipy.optimize import approx_fprime
 from sklearn.ensemble import (
     GradientBoostingClassifier,
@@ -21,6 +25,7 @@ from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from iristeach import InputError, method, segment, train
 from iristeach.classifiers import Model, foreign
@@ -32,12 +37,16 @@ from iristeach.core.flow import Flow
 from iristeach.core.images import encode_png, read_image
 from iristeach.core.metrics import score
 from iristeach.data import Label, synthetic
+from iristeach.tan2011 import iris, sclera
 from iristeach.tools.cli import main
 from iristeach.zernike.training import sure_iris
 
 X = np.random.default_rng(0).normal(size=(300, 4))
 Y = (X[:, 0] * X[:, 1] > 0).astype(int)
 STORED = Path(__file__).parents[1] / "stored"
+ROWS, COLUMNS, CHANNELS = np.indices((300, 400, 3))
+WAVES = 128 + 100 * np.sin(COLUMNS / 37 + CHANNELS) * np.cos(ROWS / (23 + 9 * CHANNELS))
+WAVES = WAVES.astype(np.uint8)
 QUICK = {"sclera_pixels": 1000, "iris_pixels": 1000}
 
 
@@ -85,6 +94,21 @@ def test_svm_prediction_agrees_with_scikit_learn(kernel):
     np.testing.assert_allclose(ours, svm.decision_function(X), atol=1e-4)
 
 
+def test_the_rbf_kernel_runs_on_one_thread_and_makes_no_slow_tiny_numbers(monkeypatch):
+    svm, seen = scorer(SVC().fit(X, Y)), []
+
+    def exp(exponents, out):
+        pools = [pool for pool in threadpool_info() if "numpy" in pool["filepath"]]
+        seen.append(all(pool["num_threads"] == 1 for pool in pools))
+        seen.append(np.exp(exponents, out=out).min() > np.finfo(np.float32).tiny)
+        return out
+
+    monkeypatch.setattr("cv2.exp", exp)
+    with threadpool_limits(2):
+        assert svm.decision(np.full((3, 4), 50, np.float32)) == pytest.approx(svm.bias[0])
+    assert seen == [True, True]
+
+
 def test_pupil_and_reflections_are_not_taught_as_iris(eyes):
     eye = synthetic.render(synthetic.Controls(dilation=0.3))
     rough = replace(eye, exact=False, labels=eye.disc * np.uint8(Label.IRIS))
@@ -128,12 +152,56 @@ def test_a_method_is_trained_on_its_own_features(eyes):
     assert score(segment(eyes[0].image, fewer, model=model).disc, eyes[0].disc).iou > 0.7
 
 
+OTHER_FEATURES = {
+    "iris_features": lambda *given: iris.iris_features(*given)[..., ::-1],
+    "proportions": lambda scores: iris.sclera_proportions(scores)[..., ::-1],
+    "moments": lambda red, radius: ndimage.uniform_filter(red, radius),
+    "intensity": lambda rgb: rgb[..., 2],
+    "colour_maps": lambda rgb: sclera.colour_maps(rgb[..., ::-1].copy()),
+    "rgb": lambda image: sclera.as_float(image) ** 2,
+}
+
+
+@pytest.mark.parametrize("step", OTHER_FEATURES)
+def test_a_model_serves_only_the_features_that_it_was_trained_on(step, eyes, tmp_path):
+    paper, image, path = method("tan2011"), eyes[0].image, tmp_path / "model.npz"
+    mine = paper.replace(**{step: OTHER_FEATURES[step]})
+    linear = {f"{part}_classifier": SVC(kernel="linear") for part in ("sclera", "iris")}
+    train(eyes[:1], mine, sclera_pixels=200, iris_pixels=200, **linear).save(path)
+    assert Flow(mine.replace(model=path), image).region[eyes[0].iris].mean() > 0.7
+    for other, model in ((paper, path), (mine, shipped("tan2011"))):
+        with pytest.raises(InputError, match=r"trained on other (sclera|iris) features"):
+            segment(image, other, model=model)
+
+
+def test_a_step_of_ones_own_that_computes_the_same_features_is_accepted(eyes):
+    mine = method("tan2011").replace(intensity=lambda rgb: rgb[..., 0].astype(float))
+    assert segment(eyes[0].image, mine, model=shipped("tan2011"), finder="none").mask.any()
+
+
+@pytest.mark.parametrize("name", ["tan2011", "tan2011-svm", "zernike"])
+def test_a_model_written_by_0_2_0_gives_the_scores_that_it_gave_there(name, eyes, tmp_path):
+    Model.load(STORED / f"{name}-0.2.0.npz").save(tmp_path / "again.npz")
+    every = 3 if name == "zernike" else 12
+    with np.load(STORED / "model-results-0.2.0.npz") as then:
+        for path in (STORED / f"{name}-0.2.0.npz", tmp_path / "again.npz"):
+            flow = Flow(method(name).replace(model=path), WAVES)
+            found = flow.sclera_scores[::every, ::every], flow.iris_scores[::every, ::every]
+            np.testing.assert_allclose(found, then[name], atol=2e-3)
+        if name == "zernike":  # the published methods' later steps are read differently since
+            assert score(Flow(flow.method, eyes[0].image).eye.mask, then["zernike mask"]).iou > 0.95
+
+
+def test_a_forest_written_by_0_2_0_gives_the_scores_that_it_gave_there():
+    flow = Flow(method("zernike").replace(model=STORED / "forest-0.2.0.npz"), WAVES)
+    with np.load(STORED / "model-results-0.2.0.npz") as then:
+        assert np.mean(np.abs(flow.iris_scores[::3, ::3] - then["forest"]) < 0.01) > 0.99
+
+
 @pytest.mark.parametrize("name", ["zernike", "zernike-svm"])
 def test_a_model_written_by_0_1_0_gives_the_scores_that_it_gave_there(name):
-    y, x = np.mgrid[:300, :400]
-    waves = [128 + 100 * np.sin(x / 37 + c) * np.cos(y / (23 + 9 * c)) for c in range(3)]
     stored = method(name).replace(model=STORED / f"{name}-0.1.0.npz")
-    flow = Flow(stored, np.dstack(waves).astype(np.uint8))
+    flow = Flow(stored, WAVES)
     with np.load(STORED / "zernike-scores-0.1.0.npz") as scores:
         found = flow.sclera_scores[::3, ::3], flow.iris_scores[::3, ::3]
         np.testing.assert_allclose(found, scores[name], atol=1e-3)
@@ -200,6 +268,18 @@ def test_boosted_trees_and_svms_with_wrong_arrays_are_refused():
             foreign.loads(skops.io.dumps(estimator))
 
 
+def test_an_array_counts_towards_the_limit_each_time_that_it_is_named():
+    stored, data = zipfile.ZipFile(io.BytesIO(skops.io.dumps([np.zeros(700_000)]))), io.BytesIO()
+    schema = json.loads(stored.read("schema.json"))
+    (array,) = schema["content"]
+    schema["content"] = [array | {"__id__": number} for number in range(1, 111)]
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("schema.json", json.dumps(schema))
+        archive.writestr(array["file"], stored.read(array["file"]))
+    with pytest.raises(InputError, match="larger than 500 MB"):
+        foreign.loads(data.getvalue())
+
+
 def doubled(rows):
     return 2 * rows
 
@@ -224,6 +304,8 @@ def test_a_folder_of_iris_masks_keeps_the_shipped_sclera_classifier(eyes, tmp_pa
     assert model.sclera is shipped("zernike").sclera
     assert "no sclera" in model.note
     assert overlap(model, eyes[0]) > 0.8
+    with pytest.raises(InputError, match="sclera features must stay the same"):
+        train(tmp_path, method("tan2011").replace(rgb=OTHER_FEATURES["rgb"]), **QUICK)
 
 
 def test_useless_training_data_is_refused(eyes):
@@ -242,7 +324,9 @@ def test_useless_training_data_is_refused(eyes):
     ("changes", "message"),
     [
         ({"format": "other"}, "not a model"),
-        ({"version": 3}, "version 3"),
+        ({"version": 4}, "version 4"),
+        ({"subpixels": 10**6}, "damaged"),
+        ({"iris.output_weights": np.ones(14, bool)}, "damaged"),
         ({"iris.kind": "Forest"}, "damaged"),
         ({"iris.hidden_bias": np.zeros(3)}, "damaged"),
         ({"sclera.mean": np.full(22, np.nan)}, "damaged"),

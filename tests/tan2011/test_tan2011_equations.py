@@ -1,6 +1,7 @@
 """Each equation of Tan and Kumar, against a plain loop or an independent implementation."""
 
 import math
+import statistics
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from skimage.color import rgb2hsv
 
 from iristeach import InputError
 from iristeach.core.geometry import Circle, Parabola, between_lids
+from iristeach.data.synthetic import Controls, render
 from iristeach.tan2011 import TAN2011, boundary, centre, cleaning, iris, sclera
 from iristeach.tan2011.moments import radial_polynomial, zernike_moments
 
@@ -20,24 +22,29 @@ ORDERS = [(0, 0), (1, 1), (2, 0), (3, -1), (4, 2), (6, 0), (7, 3), (8, -8)]
 
 @pytest.mark.parametrize(("order", "repetition"), ORDERS)
 @pytest.mark.parametrize("radius", [2, 5, 9])
-def test_a_moment_is_the_sum_over_its_disc(order, repetition, radius):
-    n, k, total = abs(repetition), (order - abs(repetition)) // 2, 0
-    for dy, dx in np.argwhere(np.ones((2 * radius + 1,) * 2)) - radius:
-        if dx * dx + dy * dy <= radius**2:
-            rho = np.hypot(dx, dy) / radius
-            radial = (-1) ** k * rho**n * eval_jacobi(k, n, 0, 1 - 2 * rho**2)
-            total += GREY[14 + dy, 22 + dx] * radial * np.exp(-1j * repetition * np.arctan2(dy, dx))
-    expected = (order + 1) / np.pi * total / radius**2
-    assert zernike_moments(GREY, order, repetition, radius)[14, 22] == pytest.approx(
-        expected, abs=1e-4
-    )
+def test_a_moment_is_the_integral_over_its_disc(order, repetition, radius):
+    n, k = abs(repetition), (order - abs(repetition)) // 2
+    rho, theta = (np.arange(500)[:, None] + 0.5) / 500, (np.arange(720) + 0.5) * np.pi / 360
+    dy, dx = (np.rint(radius * rho * wave(theta)).astype(int) for wave in (np.sin, np.cos))
+    radial = (-1) ** k * rho**n * eval_jacobi(k, n, 0, 1 - 2 * rho**2)
+    integrand = GREY[14 + dy, 22 + dx] * radial * np.exp(-1j * repetition * theta) * rho
+    expected = (order + 1) / np.pi * integrand.mean() * 2 * np.pi
+    found = zernike_moments(GREY, order, repetition, radius)[14, 22]
+    assert found == pytest.approx(expected, abs=0.005)
 
 
-def test_the_moments_agree_with_mahotas():
+@pytest.mark.parametrize("radius", iris.RADII)
+def test_the_papers_moments_are_no_copy_of_the_red_channel(radius):
+    red = render(Controls()).image[..., 0] / 255
+    assert abs(STEPS["moments"](np.ones((12, 12)), radius)).max() < 0.001
+    assert abs(np.corrcoef(red.ravel(), STEPS["moments"](red, radius).ravel())[0, 1]) < 0.3
+
+
+def test_the_moments_at_the_pixels_centres_agree_with_mahotas():
     mahotas = pytest.importorskip("mahotas")
     theirs = mahotas.features.zernike_moments(GREY, 9, degree=8, cm=(14, 22))
     pairs = [(m, n) for m in range(9) for n in range(m % 2, m + 1, 2)]
-    ours = np.abs([zernike_moments(GREY, m, n, 9)[14, 22] for m, n in pairs])
+    ours = np.abs([zernike_moments(GREY, m, n, 9, subpixels=1)[14, 22] for m, n in pairs])
     np.testing.assert_allclose(ours / ours[0] / np.pi, theirs, atol=1e-5)  # theirs divide by mass
 
 
@@ -157,10 +164,15 @@ def test_each_lid_is_the_least_squares_parabola_through_one_edge_per_column():
         np.testing.assert_allclose(STEPS[step](edgels)(x), expected, atol=1e-6)
 
 
-def plain_g(H):
-    mean = sum(H) / len(H)
-    variance = sum((count - mean) ** 2 for count in H) / len(H)
-    return [math.exp(-((count - mean) ** 2) / (2 * variance)) for count in H]
+def plain_g(levels, bins):
+    """Equation 7, from the bin of each pixel."""
+    indices = [int((level + 0.5) * bins / 256) for level in levels]
+    mean, variance = statistics.fmean(indices), statistics.pvariance(indices)
+    return [math.exp(-((i - mean) ** 2) / (2 * variance)) for i in range(bins)]
+
+
+def middle_of(index, bins):
+    return statistics.fmean(range(index * 256 // bins, (index + 1) * 256 // bins))
 
 
 def random_levels(seed, count=6000):
@@ -170,41 +182,54 @@ def random_levels(seed, count=6000):
     return levels.astype(np.uint8)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("bins", [10, 16, 32, 256])
 @pytest.mark.parametrize("tau", [0.01, 0.06, 0.3, 1.0])
-def test_tau_scans_the_whole_of_g_from_the_right(seed, tau):
-    H = np.bincount(random_levels(seed), minlength=256)
-    G = plain_g(H.tolist())
-    steps = [i for i in range(1, 256) if abs(G[i] - G[i - 1]) > tau]
-    np.testing.assert_allclose(cleaning.transform_histogram(H), G)
-    assert STEPS["reflection_threshold"](H, tau) == max(steps, default=256)
+def test_tau_scans_the_whole_of_g_from_the_right(bins, tau):
+    for seed in range(4):
+        H, G = np.bincount(random_levels(seed), minlength=256), plain_g(random_levels(seed), bins)
+        steps = [i for i in range(1, bins) if abs(G[i] - G[i - 1]) > tau]
+        np.testing.assert_allclose(cleaning.transform_histogram(cleaning.in_bins(H, bins)[0]), G)
+        found = STEPS["reflection_threshold"](H, tau, bins=bins)
+        assert found == pytest.approx(max(steps, default=bins) * 256 / bins)
 
 
-def test_tau_heeds_a_burnt_out_pile_and_a_step_below_the_median():
-    H = np.zeros(256)
-    H[60:200] = np.linspace(100, 0, 140)
-    assert STEPS["reflection_threshold"](H, 0.06) == 60
-    H[255] = 150
-    assert STEPS["reflection_threshold"](H, 0.06) == 255
+def test_a_burnt_out_lamp_is_masked_and_the_iris_is_not():
+    levels = random_levels(1)
+    threshold = STEPS["reflection_threshold"](np.bincount(levels), 0.06)
+    assert np.percentile(levels[200:], 97) < threshold < 255
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_alpha_weighs_the_sum_of_the_commonest_and_the_darkest_level(seed):
-    levels = random_levels(seed).tolist()
-    commonest = max(range(256), key=levels.count)
-    H = STEPS["histogram"](np.array([levels], np.uint8), np.ones((1, len(levels)), bool))
-    assert min(levels) >= 30
-    assert STEPS["pupil_threshold"](H, 0.4) == pytest.approx(0.4 * (commonest + min(levels)))
+def test_an_iris_of_one_level_has_no_reflection():
+    assert STEPS["reflection_threshold"](np.bincount([100] * 50, minlength=256), 0.06) > 100
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_lash_threshold_is_midway_between_the_highest_points_of_g(seed):
+@pytest.mark.parametrize("bins", [16, 32, 256])
+@pytest.mark.parametrize("seed", range(3))
+def test_alpha_weighs_the_sum_of_the_fullest_and_the_first_bin(seed, bins):
+    levels = random_levels(seed)
+    indices = (levels // (256 // bins)).tolist()
+    fullest = max(range(bins), key=indices.count)
+    H = STEPS["histogram"](levels[None], np.ones((1, len(levels)), bool))
+    expected = 0.4 * (middle_of(fullest, bins) + middle_of(min(indices), bins))
+    assert STEPS["pupil_threshold"](H, 0.4, bins=bins) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("bins", [16, 256])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_lash_threshold_is_midway_between_the_peaks_of_g(seed, bins):
     red = np.array([random_levels(seed) // 2, random_levels(seed + 10)])
     ES = np.array([[True], [False]]).repeat(red.shape[1], axis=1)
-    curves = [plain_g([row.count(level) for level in range(256)]) for row in red.tolist()]
-    middle = sum(G.index(max(G)) for G in curves) / 2
-    assert STEPS["lash_threshold"](red, ES, ~ES) == middle
+    curves = [plain_g(row, bins) for row in red.tolist()]
+    middle = sum(middle_of(G.index(max(G)), bins) for G in curves) / 2
+    assert STEPS["lash_threshold"](red, ES, ~ES, bins=bins) == middle
     assert np.array_equal(STEPS["lashes"](red, ES, middle), [red[0] < middle, ~ES[0]])
+
+
+def test_refining_keeps_the_pupil_and_brings_no_rejected_skin_back():
+    iris_, pupil = LIMBUS.mask(SHAPE), LIMBUS._replace(r=20).mask(SHAPE)
+    brow, too_wide = Circle(210, 30, 20).mask(SHAPE), LIMBUS._replace(r=75).points(boundary.ANGLES)
+    found = STEPS["refined_mask"](too_wide, SHAPE, region=iris_ & ~pupil | brow)
+    assert np.array_equal(found, iris_)
 
 
 def test_the_band_lies_under_the_upper_lid():

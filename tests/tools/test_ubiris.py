@@ -70,8 +70,9 @@ def test_the_split_of_tan_and_kumar_is_rerun(tmp_path, monkeypatch, capsys):
 
     lay_out(tmp_path, NAMES)
     training, validation, tests = tan_kumar.split_as_published(tmp_path)
-    split = [[eye.name for eye in part] for part in (training, validation, *tests.values())]
+    split = [[eye.name for eye in part] for part in (training, validation, tests)]
     assert split == [NAMES[:41], NAMES[41:96], NAMES[96:]]
-    tan_kumar.experiment("zernike", training[::4], validation[:2], tests, iris_pixels=1000)
-    iou = re.search(r"the whole method\W+([\d.]+)", capsys.readouterr().out)[1]
+    few = tan_kumar.Split(training[::4], validation[:2], tests)
+    tan_kumar.experiment("zernike", few, iris_pixels=1000)
+    iou = re.search(r"Network.* ([\d.]+) \|", capsys.readouterr().out)[1]
     assert float(iou) > 0.5

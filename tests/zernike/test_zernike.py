@@ -86,19 +86,12 @@ def test_the_lids_are_found_in_spite_of_stray_points():
         )
 
 
-def test_the_fence_holds_where_the_scan_ends_too_soon_or_too_late():
-    sharp, smooth = np.zeros(256), np.zeros(256)
-    sharp[60:100], smooth[60:200] = 100, np.linspace(100, 0, 140)
-    assert cleaning.fenced_reflection_threshold(sharp, 0.06) == 100  # the paper's own
-    sharp[255] = 150
-    assert 100 < cleaning.fenced_reflection_threshold(sharp, 0.06) < 130
-    assert cleaning.fenced_reflection_threshold(smooth, 0.06) > 170
-
-
-def test_a_glint_is_a_reflection_and_the_bright_rim_is_not():
-    glint, rim = Circle(230, 150, 6).mask(SHAPE), ~LIMBUS._replace(r=52).mask(SHAPE)
-    red = np.where(glint | rim, 220, 80).astype(np.uint8)
-    assert np.array_equal(cleaning.reflections_off_the_rim(red, DISC, 200, limbus=LIMBUS), glint)
+def test_the_whole_outline_brings_back_what_the_classifier_missed(eye):
+    half = eye.disc & (np.arange(400) < eye.limbus.x + 20)
+    given = {"region": lambda *_: half, "centre": lambda *_: eye.limbus}
+    given["boundary"] = lambda _, circle: circle.points(np.linspace(0, 2 * np.pi, 90))
+    paper, ours = (Flow(m.replace(**given), eye.image) for m in (TAN2011, ZERNIKE))
+    assert paper.refined_mask[eye.disc].mean() < 0.8 < 0.98 < ours.refined_mask[eye.disc].mean()
 
 
 def test_pupil_and_lashes_are_found_in_a_haze():
@@ -109,7 +102,7 @@ def test_pupil_and_lashes_are_found_in_a_haze():
     assert published.pupil_threshold(H, 0.4) < red.min()
     level = cleaning.threshold_above_darkest(H, 0.4, image=red[..., None], disc=DISC, **given)
     assert score(cleaning.round_pupil(red, DISC, level, **given), pupil).iou > 0.85
-    level = cleaning.between_darkest_peaks(red, band, DISC & ~band & ~pupil)
+    level = cleaning.between_dark_ends(red, band, DISC & ~band & ~pupil)
     assert score(published.darker(red, band, level), lashes).iou > 0.95
 
 
