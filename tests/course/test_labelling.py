@@ -93,7 +93,7 @@ def test_files_from_elsewhere_are_never_replaced(photos, tmp_path, part):
 def talk(labeller, **message):
     """Send a message as a view would, and return the reply."""
     replies = []
-    labeller.comm.send = lambda data, **_: replies.append(data["content"])
+    labeller.send = lambda content, buffers: replies.append(json.loads(json.dumps(content)))
     message = {"view": "", "index": 0} | message
     labeller._handle_custom_msg(message, [])
     return replies[0]
