@@ -1,5 +1,6 @@
 """The lecturer's commands. See `iristeach.tools.arguments` for the conventions."""
 
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ BASELINES = ["li2010", "hough", "tan2011", "zernike", "cnn"]
 
 
 def add_commands(top: Commands) -> None:
-    """Add ``assignments``, ``mark`` and ``challenge``."""
+    """Add ``assignments``, ``mark``, ``challenge`` and ``questions``."""
     add = command(top, "assignments", assignments)
     add("folder", metavar="DIR", type=path)
     add("--seed", metavar="N", type=natural, help="sets the tasks (default: a secret random one)")
@@ -48,6 +49,19 @@ def add_commands(top: Commands) -> None:
     )
     add("--white", metavar="TEAM", nargs="+", default=[], help="teams whose irises are white")
     _export_options(add)
+
+    add = command(top, "questions", questions)
+    add("--out", metavar="DIR", type=path, help="for the exam, its key and the quizzes")
+    add("--list", dest="show", action="store_true", help="only show the questions' names")
+    add("--plan", metavar="PLAN", help="ask about the lessons of a plan, such as two-weeks")
+    several = {"nargs": "+", "action": "extend", "default": []}
+    add("--lessons", metavar="N", type=natural, help="or about these (default: all)", **several)
+    add("--difficulty", choices=("easy", "medium", "hard"), **several)
+    add("--kind", choices=("calculation", "reading", "argument"), **several)
+    add("--only", metavar="NAME", help="the questions to ask, as --list names them", **several)
+    add("--count", metavar="N", type=natural, help="how many to draw (default: all)")
+    add("--seed", metavar="N", type=natural, help="sets the numbers (default: a secret random one)")
+    add("--title", metavar="TEXT", default="Iris segmentation and recognition")
 
 
 def _export_options(add: Add) -> None:
@@ -124,3 +138,28 @@ def challenge_judge(out: Path, **options: Any) -> list[str]:
     ranking = judge(out=out, progress=True, **options)
     print(f"{ranking}\nThe table and the report are in {out}.")
     return ranking.problems
+
+
+def questions(
+    out: Path | None, show: bool, plan: str | None, seed: int | None, title: str, **wanted: Any
+) -> None:
+    """Write an exam from the question bank: to print, with its key, and for Moodle and Canvas."""
+    from iristeach.course import plans
+    from iristeach_lecturer.questions.bank import choose
+    from iristeach_lecturer.questions.exports import write_exam
+
+    if show == bool(out):
+        raise InputError("give either --out DIR, to write an exam, or --list")
+    if plan:
+        wanted["lessons"] = [*wanted["lessons"], *map(int, plans.read(plan).lessons)]
+    seed = secrets.randbits(64) if seed is None else seed
+    chosen = choose(seed, **wanted)
+    total = write_exam(out, chosen, seed, title) if out else 0
+    print(f"{'Question':30}{'Difficulty':12}{'Kind':13}Points")
+    for one in chosen:
+        print(f"{one.name:30}{one.difficulty:12}{one.kind:13}{one.task(seed).points:6}")
+    if out:
+        print(
+            f"Wrote {len(chosen)} questions for {total} points to {out}, with --seed {seed}.\n"
+            "Print exam.html. The answers are in key.html, moodle.xml and canvas.zip."
+        )

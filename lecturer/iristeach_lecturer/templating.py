@@ -4,7 +4,7 @@ import jinja2
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("iristeach_lecturer"),
-    autoescape=jinja2.select_autoescape(["html"]),
+    autoescape=jinja2.select_autoescape(["html", "xml"]),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
@@ -12,7 +12,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def fill(name: str, /, **values: object) -> str:
-    """Return a template's text. In an HTML template every value is escaped."""
+    """Return a template's text. In an HTML or XML template every value is escaped."""
     return _TEMPLATES.get_template(name).render(values)
 
 
