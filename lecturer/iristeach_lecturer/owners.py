@@ -187,7 +187,8 @@ def _platform(entries: list[_Entry]) -> str:
         names = [named for entry in entries if (named := entry.named_by(platform))]
         uploads = [named.upload for named in names if named.upload]
         owners = {(named.name, named.number) for named in names}
-        if len(set(uploads)) < len(uploads) or len(dict(map(reversed, owners))) < len(owners):
+        numbers = {named.number for named in names}
+        if len(set(uploads)) < len(uploads) or len(numbers) < len(owners):
             doubt = "its numbers recur in other names"
         elif len(owners) == 1 < len(uploads):
             doubt = "all the files would be one owner's"

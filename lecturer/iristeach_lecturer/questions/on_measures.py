@@ -76,7 +76,8 @@ def usable_spots(rng: Random) -> Task:
     axes.set(ylim=(260, 40))
     on_iris = []
     for number, name in enumerate(names, 1):
-        row, column = divmod(int(distance_transform_edt(regions[name]).argmax()), x.shape[1])
+        deepest = distance_transform_edt(regions[name]).argmax()
+        row, column = y.flat[deepest], x.flat[deepest]
         axes.plot(column, row, "o", markersize=7, color="white", markeredgecolor="black")
         box = {"facecolor": "white", "pad": 1.5}
         axes.annotate(str(number), (column, row), (7, -4), textcoords="offset points", bbox=box)
