@@ -213,7 +213,8 @@ class Experiment:
         from iristeach.tools.recognising import report
 
         print(self)
-        display(Image(report.picture(self), alt="Histograms of the scores, DET curve, CMC curve"))
+        alt = "Histograms of the scores, the DET curve and the CMC curve"
+        display(Image(report.picture(self), metadata={"alt": alt}))
 
     @cached_property
     def _draws(self) -> np.ndarray:
