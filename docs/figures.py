@@ -73,7 +73,8 @@ class Figures:
 
     def image(self, image: Image) -> None:
         """Display an image with its alt text, which MyST-NB would drop."""
-        self.drawing(image.data, image.alt or (image.metadata or {}).get("alt", ""))
+        metadata: dict[str, str] = image.metadata or {}
+        self.drawing(image.data, image.alt or metadata.get("alt", ""))
 
     def drawing(self, png: bytes, alt: str, for_phone: bytes | None = None) -> None:
         """Display a picture that cannot be taken apart. If it is wide, it scrolls on a phone."""
@@ -98,7 +99,7 @@ class Figures:
     def grid(self, parts: Sequence[str], across: int, columns: int | None, alt: str) -> str:
         """Return panels in rows. ``across`` of them stand side by side, if there is room."""
         style = f"--across: {across}; --width: {page.WIDTH // (columns or 3)}px"
-        role = f'role="img" aria-label="{escape(alt)}"'
+        role = f'role="group" aria-label="{escape(alt)}"'
         return f'<div class="panels" {role} style="{style}">{"".join(parts)}</div>'
 
     def picture(

@@ -134,7 +134,7 @@ def test_formulas_charts_and_diagrams_can_be_read_on_a_phone(phone):
     phone.wait_for_function("document.querySelector('mjx-math')?.style.fontSize")
     formula = phone.locator("mjx-math").bounding_box()
     assert 0 <= formula["x"] < formula["x"] + formula["width"] <= 390
-    chart = phone.get_by_role("img", name="A chart").locator("img")
+    chart = phone.get_by_role("group", name="A chart").locator("img")
     for picture in chart, phone.get_by_role("img", name="A diagram"):
         picture.scroll_into_view_if_needed()
         drawn = picture.evaluate("async (p) => (await p.decode(), p.naturalWidth)")
@@ -165,6 +165,10 @@ def test_controls_keep_their_values_or_say_that_they_cannot(phone):
     shows("closed 80 40 60 True")
     expect(notice).to_contain_text("“grey level” is now 80 and “rows” is now 40")
     assert explorer.locator(".pushed output").all_inner_texts() == ["80", "40"]
+
+    phone.add_style_tag(content=".panels { padding-bottom: 200vh }")
+    explorer.evaluate("(e) => e.scrollIntoView({ block: 'end', behavior: 'instant' })")
+    expect(level).to_be_in_viewport()
 
     explorer.get_by_role("button", name="Reset").tap()
     shows("closed 80 40 40 False")
