@@ -105,9 +105,9 @@ def test_fine_tune_the_network():
 
 
 def test_run_a_recognition_experiment(real):
-    eer = {pair: rate.value for pair, rate in run(RECIPES[4])["eer"].items()}
-    assert eer["cnn", "default"] < eer["hough", "default"] - 0.05
-    assert eer["cnn", "default"] != eer["cnn", "daugman"]
+    found = run(RECIPES[4])["experiments"]
+    assert found["cnn", "default"].eer.value < found["hough", "default"].eer.value - 0.05
+    assert found["cnn", "default"].decidability > found["cnn", "daugman"].decidability
     assert table("recognition/pairs.csv") == table("cnn-default/pairs.csv")
 
 
