@@ -5,7 +5,6 @@ The lesson's saved notebook holds it too. The later of the two counts, so an ans
 but not saved is found, and so is one that was changed and saved but not run.
 """
 
-import json
 import linecache
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ from IPython import get_ipython
 
 from iristeach.core.files import write_whole
 from iristeach.course import slicing
+from iristeach.course.copies import saved_cells, source
 
 FOLDER = Path("my_steps")
 WORKED = "### BEGIN SOLUTION"
@@ -70,8 +70,4 @@ def versions(lesson: str, name: str) -> Iterator[Kept]:
 
 def code_cells(notebook: Path) -> list[str]:
     """Return the code of a saved notebook, cell by cell. A damaged file has none."""
-    try:
-        cells = json.loads(notebook.read_bytes())["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    except (ValueError, KeyError, TypeError):
-        return []
+    return [source(cell) for cell in saved_cells(notebook) if cell.get("cell_type") == "code"]

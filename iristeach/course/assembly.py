@@ -25,6 +25,12 @@ from iristeach.tools.intervals import paired_difference
 LAST = "lesson16"
 """The last lesson that builds a method. The later ones have no steps, and are not imported."""
 
+SOLVED = "`{method}` ran twice: with your `{name}`, and with the library's."
+UNSOLVED = (
+    "Your `{name}` does not pass its check yet, so this is only the library's `{method}`. "
+    "Run this cell again when it passes, and your result will join it."
+)
+
 
 def try_out(
     check: Checks,
@@ -58,25 +64,23 @@ def try_out(
     if verdict.state == "error":
         display(verdict)
     mine = exercise.placed(library, answer) if solved else library
-    steps = ", ".join(_steps_of(exercise, library))
-    notes = [
-        f"`{library.name}` ran twice: with your `{exercise.name}`, and with the library's."
-        if solved
-        else f"Your `{exercise.name}` does not pass its check yet, so this is only the library's "
-        f"`{library.name}`. Run this cell again when it passes, and your result will join it."
-    ]
+    steps = _steps_of(exercise, library)
+    notes = [(SOLVED if solved else UNSOLVED).format(method=library.name, name=exercise.name), ""]
     yours, theirs = [], []
     for eye in map(lesson_eyes.sample, eyes or ("blue", "dark", "lashes")):
-        right, found, problem = _both(eye, library, mine)
-        theirs.append(_panel(eye, right, f"The library's, {eye.name}", view))
-        if problem:
-            notes.append(f"- {eye.name}: your step stopped with `` {problem} ``")
+        try:
+            right, found = lesson_eyes.outcomes(eye, library, mine)
+        except Exception as error:  # a step that passed its check can still fail on a real eye
+            right = lesson_eyes.outcomes(eye, library, library)[0]
+            notes.append(f"- {eye.name}: your step stopped: `` {type(error).__name__}: {error} ``")
             yours.append(plots.picture(eye, f"Yours, {eye.name}: stopped"))
-        elif solved:
-            notes.append(f"- {eye.name}: {_agreement(eye, right, found, exercise)}.")
-            yours.append(_panel(eye, found, f"Yours, {eye.name}", view))
-    display(Markdown("\n".join([notes[0], "", *notes[1:]])))
-    alt = f"What {library.name} finds in {len(theirs)} pictures with the library's {steps}"
+        else:
+            if solved:
+                notes.append(f"- {eye.name}: {_agreement(eye, right, found, steps)}.")
+                yours.append(_panel(eye, found, f"Yours, {eye.name}", view))
+        theirs.append(_panel(eye, right, f"The library's, {eye.name}", view))
+    display(Markdown("\n".join(notes)))
+    alt = f"What {library.name} finds in each picture with the library's {', '.join(steps)}"
     alt += ", below what it finds with yours." if solved else "."
     plots.show(*yours, *theirs, alt=alt, columns=len(theirs) if len(theirs) > 1 else 3)
 
@@ -210,16 +214,6 @@ def _steps_of(exercise: Exercise, method: Method) -> list[str]:
     return [exercise.name]
 
 
-def _both(eye: Sample, library: Method, mine: Method) -> tuple[Any, Any, str]:
-    """Return both outcomes. A step that passed its check can still fail on a real eye."""
-    try:
-        right, found = lesson_eyes.outcomes(eye, library, mine)
-    except Exception as error:
-        problem = f"{type(error).__name__}: {error}"
-        return lesson_eyes.outcomes(eye, library, library)[0], None, problem
-    return right, found, ""
-
-
 def _panel(eye: Sample, found: Any, title: str, view: Callable[..., Panel] | None) -> Panel:
     if not view:
         return plots.outcome(found, eye, title)
@@ -227,10 +221,9 @@ def _panel(eye: Sample, found: Any, title: str, view: Callable[..., Panel] | Non
     return panel._replace(title=f"{title}\n{panel.title}".strip())
 
 
-def _agreement(eye: Sample, right: Any, found: Any, exercise: Exercise) -> str:
-    if flow := getattr(found, "flow", None):
-        steps = set(_steps_of(exercise, right.flow.method)) & set(flow.method.steps)
-        if steps and not steps & {call.step for call in flow.calls}:
-            return "the method did not need your step for this eye"
+def _agreement(eye: Sample, right: Any, found: Any, steps: list[str]) -> str:
+    flow = getattr(found, "flow", None)
+    if flow and {*steps} <= {*flow.method.steps} - {call.step for call in flow.calls}:
+        return "the method did not need your step for this eye"
     count = np.sum(masks(found, eye)[0] != masks(right, eye)[0])
     return f"the two masks differ in {count} pixels" if count else "the two masks are the same"

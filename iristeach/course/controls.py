@@ -16,28 +16,23 @@ SOURCES = {"paper": "the paper's", "calibrated": "calibrated", "chosen": "our ch
 
 def control(kind: Control) -> widgets.Widget:
     """Return a slider for a `Spec`, a tick box for a bool, and a menu for strings."""
-    layout = {"width": "auto"}
     if isinstance(kind, bool):
-        return widgets.Checkbox(kind, indent=False, layout=layout)
+        return widgets.Checkbox(kind, indent=False)
     if not isinstance(kind, Spec):
-        return widgets.Dropdown(options=kind, layout=layout)
+        return widgets.Dropdown(options=kind)
     if kind.whole:
-        return widgets.IntSlider(kind.default, kind.low, kind.high, layout=layout)
+        return widgets.IntSlider(kind.default, kind.low, kind.high)
     if 0 < 100 * kind.low <= kind.high:
         low, start, high = np.log10([kind.low, kind.default, kind.high])
         reach = start - low or high - low  # a whole number of steps, or the browser would round
         step = reach / np.ceil(100 * reach / (high - low))
         return widgets.FloatLogSlider(
-            kind.default, min=low, max=high, step=step, readout_format=".3r", layout=layout
+            kind.default, min=low, max=high, step=step, readout_format=".3r"
         )
     step = _step(kind)
+    digits = f".{max(0, -int(np.floor(np.log10(step))))}f"
     return widgets.FloatSlider(
-        kind.default,
-        min=kind.low,
-        max=kind.high,
-        step=step,
-        readout_format=f".{max(0, -int(np.floor(np.log10(step))))}f",
-        layout=layout,
+        kind.default, min=kind.low, max=kind.high, step=step, readout_format=digits
     )
 
 

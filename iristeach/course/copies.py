@@ -1,10 +1,11 @@
 """The worked lessons, and the student's copy of each."""
 
-import hashlib
 import json
 import re
 from pathlib import Path
 from typing import Any
+
+from iristeach.core.files import digest
 
 Notebook = dict[str, Any]
 
@@ -37,12 +38,20 @@ def tags(cell: Notebook) -> list[str]:
 
 def fingerprint(text: str) -> str:
     """Return a short hash, by which a later release knows what has changed."""
-    return hashlib.sha256(text.strip().encode()).hexdigest()[:12]
+    return digest(text.strip().encode())[:12]
 
 
 def edition(cells: list[Notebook]) -> str:
     """Return the `fingerprint` of all the text in a notebook."""
     return fingerprint("\n".join(map(source, cells)))
+
+
+def saved_cells(notebook: Path) -> list[Notebook]:
+    """Return a file's cells, but for empty ones. A missing or damaged file has none."""
+    try:
+        return [cell for cell in json.loads(notebook.read_bytes())["cells"] if source(cell)]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
 
 
 def encoded(notebook: Notebook) -> bytes:

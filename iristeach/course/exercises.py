@@ -150,8 +150,7 @@ class Checks:
 
         def register(test: Test) -> Test:
             names = (method,) if isinstance(method, str) else tuple(method)
-            exercise = Exercise(test, names, step or test.__name__)
-            self.exercises[exercise.name] = exercise
+            self.exercises[test.__name__] = Exercise(test, names, step or test.__name__)
             return test
 
         return register
@@ -189,10 +188,6 @@ class Case:
         """Return what a function makes of these arguments."""
         return function(*self.arguments, **self.keywords)
 
-    def size(self) -> int:
-        """Return the number of values in its arrays and lists."""
-        return _size([*self.arguments, *self.keywords.values()])
-
 
 def compare(
     answer: Answer,
@@ -206,7 +201,7 @@ def compare(
     ``mistakes`` has what to say, and the function with the common mistake that calls for it. It
     is said only if the answer does on every case what that function does, and no other does so.
     """
-    cases = sorted(cases, key=Case.size)
+    cases = sorted(cases, key=lambda case: _size([*case.arguments, *case.keywords.values()]))
     outcome = cache(_outcome)
 
     def explains(mistake: Answer) -> bool:
@@ -283,11 +278,7 @@ def _watched(answer: Answer, seen: dict[str, Any]) -> Answer:
 
 
 def _argument_names(answer: Answer, count: int) -> list[str]:
-    try:
-        given = inspect.signature(answer).parameters.values()
-    except ValueError:
-        given = {}.values()
-    names = [a.name for a in given if a.kind <= a.POSITIONAL_OR_KEYWORD]
+    names = inspect.getfullargspec(answer).args if inspect.isfunction(answer) else []
     return [names[n] if n < len(names) else f"argument {n + 1}" for n in range(count)]
 
 
@@ -296,12 +287,12 @@ def _copy(value: Any) -> Any:
 
 
 def _changed(before: Any, after: Any) -> bool:
-    if isinstance(before, np.ndarray) and np.array_equal(before, after):
-        return False
-    return bool(difference(after, before, 0))
+    same = isinstance(before, np.ndarray) and np.array_equal(before, after)  # which is quick
+    return not same and bool(difference(after, before, 0))
 
 
 def _size(value: Any) -> int:
+    """Return the number of values in some arrays and lists."""
     return sum(map(_size, value)) if isinstance(value, tuple | list) else getattr(value, "size", 1)
 
 

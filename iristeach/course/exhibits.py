@@ -3,7 +3,7 @@
 import base64
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -48,27 +48,21 @@ def as_html(values: Mapping[str, Any], tolerance: float) -> str:
     return f'<p><img src="data:image/png;base64,{png}" alt="{alt}"></p>{text}'
 
 
-def _parts(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+def _parts(name: str, value: Any) -> list[tuple[str, Any]]:
     """Take a short tuple that holds arrays apart."""
-    if (
-        isinstance(value, tuple)
-        and len(value) < 7
-        and any(hasattr(v, "dtype") and v.ndim for v in value)
-    ):
-        for field, part in zip(
-            getattr(value, "_fields", [f"[{n}]" for n in range(len(value))]), value, strict=True
-        ):
-            yield f"{name} {field}", part
-    else:
-        yield name, value
+    if not (isinstance(value, tuple) and len(value) < 7 and any(map(_is_array, value))):
+        return [(name, value)]
+    fields = getattr(value, "_fields", [f"[{n}]" for n in range(len(value))])
+    return [(f"{name} {field}", part) for field, part in zip(fields, value, strict=True)]
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size > 0
 
 
 def _is_picture(value: Any) -> bool:
-    if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
-        return False
-    return (value.ndim == 2 and min(value.shape) > 2) or (
-        value.shape[2:] == (3,) and value.size > 0
-    )
+    shape = value.shape if _is_array(value) else ()
+    return (len(shape) == 2 and min(shape) > 2) or shape[2:] == (3,)
 
 
 def _panel(name: str, value: Any, marks: list[plots.mark]) -> Panel | None:
@@ -76,7 +70,7 @@ def _panel(name: str, value: Any, marks: list[plots.mark]) -> Panel | None:
         if value.ndim == 3 and value.dtype != np.uint8:
             value = value / max(float(np.nanmax(value)), 1)
         return plots.picture(np.nan_to_num(value), name, *marks)
-    if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf" or value.size <= 12:
+    if not _is_array(value) or value.size <= 12:
         return None
     if value.ndim == 1:
         return plots.chart(name, "index", "value", plots.line(np.arange(len(value)), value + 0.0))

@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from iristeach import methods
-from iristeach.core.errors import InputError
+from iristeach.core.errors import check_choice
 from iristeach.core.flow import Flow
 from iristeach.core.method import Method
 from iristeach.core.parameters import Spec
@@ -22,6 +22,7 @@ from iristeach.course.screen import Screen
 from iristeach.data import Sample
 from iristeach.methods import METHODS, MethodLike
 
+COLUMNS = "minmax(6em, 22em) minmax(14em, 24em) 14em"
 WORKING = '<b class="iristeach-stale iristeach-working">Working…</b>'
 FAILED = '<b class="iristeach-stale">Not redrawn.</b> {}'
 """While either of these is shown, frontend.html hides the picture, which is out of date."""
@@ -75,6 +76,7 @@ class Explorer:
         self.view, self.alt, self.columns = view, alt, columns
         self.method = None if method is None else methods.method(method)
         self.switches, self._others = tuple(switches), others
+        self._replacements = {rung.name: rung for rung in getattr(self.method, "ladder", ())}
         self.kinds = self._sliders(parameters) | controls | dict.fromkeys(switches, False)
         self.eyes = lesson_eyes.choice(eyes)
         if self.eyes:
@@ -125,12 +127,10 @@ class Explorer:
 
     def labels(self, name: str) -> tuple[str, str]:
         """Return the HTML that stands to the left and to the right of a control."""
-        if self.method and name in self.switches:
-            rung = next(rung for rung in self.method.ladder if rung.name == name)
-            return (
-                f"<b>Our improvement:</b> {html.escape(rung.does or name)}",
-                f"The fault that it cures: {html.escape(rung.cures)}",
-            )
+        if name in self.switches:
+            rung = self._replacements[name]
+            does, cures = html.escape(rung.does or name), html.escape(rung.cures)
+            return f"<b>Our improvement:</b> {does}", f"The fault that it cures: {cures}"
         parameter = self.method is not None and name in self.method.parameters.specs()
         return labels(name, self.kinds[name], parameter)
 
@@ -144,30 +144,28 @@ class Explorer:
         if not self.switches:
             return self.method
         self.method.only(*self.switches)  # which refuses an unknown name
-        rest = [rung.name for rung in self.method.ladder if rung.name not in self.switches]
-        return self.method.only(*ticked, *(rest if self._others else ()))
+        rest = [name for name in self._replacements if self._others and name not in self.switches]
+        return self.method.only(*ticked, *rest)
 
     def _sliders(self, parameters: Sequence[str]) -> dict[str, Control]:
         """Describe the parameters' sliders. A value that is the paper's is said to be so."""
         if not self.method:
             return {}
         values, paper = self._variant(()).parameters, (self.method.published or self.method)
-        specs, sliders = values.specs(), {}
+        specs, sliders = values.specs(), dict[str, Control]()
         for name in parameters:
-            if name not in specs:
-                raise InputError(f"no parameter {name!r}; choose from {', '.join(specs)}")
+            check_choice("a slider", name, list(specs))
             value, spec = getattr(values, name), paper.parameters.specs().get(name)
             spec = spec if spec and spec.default == value else specs[name]
             chosen = replace(spec, default=type(spec.default)(value), source="chosen")
             sliders[name] = spec if spec.default == value else chosen
-        return {**sliders}
+        return sliders
 
     def _follow(self, switch: str) -> None:
         """Move the sliders of the parameters that a replacement changes."""
-        assert self.method
         values = self._variant([s for s in self.switches if self.controls[s].value]).parameters
-        rung = next(rung for rung in self.method.ladder if rung.name == switch)
-        self._put({name: getattr(values, name) for name in rung.parameters if name in self.kinds})
+        names = self._replacements[switch].parameters
+        self._put({name: getattr(values, name) for name in names if name in self.kinds})
 
     def _put(self, values: Mapping[str, Any]) -> None:
         """Move controls without redrawing: the switches first, as they may move sliders."""
@@ -202,19 +200,14 @@ class Explorer:
         cells = []
         for name, each in self.controls.items():
             left, right = map(wrapping, self.labels(name))
+            each.layout.width = "auto"
             if name in self.switches:
                 each.layout.width = each.layout.min_width = "2em"
-                cells += [
-                    left,
-                    widgets.HBox([each, right], layout={"align_items": "center"}),
-                    wrapping(""),
-                ]
+                box = widgets.HBox([each, right], layout={"align_items": "center"})
+                cells += [left, box, wrapping("")]
             else:
                 cells += [left, each, reset if name == "eye" else right]
-        layout = {
-            "grid_template_columns": "minmax(6em, 22em) minmax(14em, 24em) 14em",
-            "align_items": "center",
-        }
+        layout = {"grid_template_columns": COLUMNS, "align_items": "center"}
         grid = widgets.GridBox(cells if self.eyes else [*cells, reset], layout=layout)
         return widgets.VBox([grid, self.problem, self.picture])
 

@@ -6,6 +6,12 @@ from pathlib import Path
 from iristeach.course.plans import START
 
 SETTINGS = Path(__file__).with_name("jupyter")
+OFFLINE = (
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+)
+"""No looking for news, updates or extensions on the network."""
 
 
 def open_lab(folder: Path, jupyter_args: list[str]) -> None:
@@ -20,14 +26,5 @@ def open_lab(folder: Path, jupyter_args: list[str]) -> None:
 
     # We have just written this page. JupyterLab runs its script only if it is told so.
     sign.NotebookNotary().sign(read(folder / START, 4))
-    LabApp.launch_instance(
-        [
-            f"--ServerApp.root_dir={folder.resolve()}",
-            f"--LabApp.default_url=/lab/tree/{START}",
-            # No looking for news, updates or extensions on the network.
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LabApp.extension_manager=readonly",
-            *jupyter_args,
-        ]
-    )
+    where = f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{START}"
+    LabApp.launch_instance([*where, *OFFLINE, *jupyter_args])

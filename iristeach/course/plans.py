@@ -13,9 +13,18 @@ from typing import NamedTuple
 
 from iristeach.core.errors import InputError
 from iristeach.core.files import read_whole, write_whole
-from iristeach.course.copies import FOLDER, Notebook, edition, lessons, student_copy
+from iristeach.course.copies import (
+    FOLDER,
+    Notebook,
+    edition,
+    lessons,
+    saved_cells,
+    source,
+    student_copy,
+)
 
 START, CHOICES = "00_start_here.ipynb", "course.json"
+WORKED = {str(int(lesson.name[:2])): lesson for lesson in lessons()}
 HEADING = re.compile(r"^###? (.+)$", re.M)
 LINK = re.compile(r"\[([^\]]+)\]\((\d\d_\w+\.ipynb)[^)]*\)")
 NEXT = re.compile(r"^\*\*Next:\*\* .*(\n.+)*", re.M)
@@ -38,7 +47,8 @@ class Plan(NamedTuple):
     title, about : str
         For the start page.
     lessons : dict
-        For the number of each lesson, the headings of the sections to do. None means its main path.
+        For the number of each lesson, the headings of the sections to do.
+        An empty list is its main path.
     solutions : bool
         Whether the copies have the folded solutions.
     """
@@ -50,9 +60,8 @@ class Plan(NamedTuple):
 
     def copies(self) -> dict[str, Notebook]:
         """Return the student's copy of each lesson by its file's name, in the plan's order."""
-        worked = {str(int(lesson.name[:2])): lesson for lesson in lessons()}
-        numbers = [number for number in self.lessons or worked if number in worked]
-        copies = {worked[n].name: student_copy(worked[n], self.solutions) for n in numbers}
+        numbers = [number for number in self.lessons or WORKED if number in WORKED]
+        copies = {WORKED[n].name: student_copy(WORKED[n], self.solutions) for n in numbers}
         files = [*copies, START]
         for place, number in enumerate(numbers if self.lessons else ()):
             _fit(copies[files[place]], self.lessons[number], files, files[place + 1])
@@ -84,11 +93,10 @@ def read(name: str) -> Plan:
         return Plan()
     kit = find_spec("iristeach_lecturer")
     home = Path(kit.origin or "").parent if kit else FOLDER.parent / "lecturer/iristeach_lecturer"
-    ready = {file.stem: file for file in sorted(home.glob("plans/*.toml"))}
-    if name not in ready and not name.endswith(".toml"):
-        offer = ", ".join(ready) or "(with the lecturer's kit installed) one of its plans"
-        raise InputError(f"there is no plan {name!r}; give a .toml file, all, or {offer}")
-    data = read_whole(ready.get(name, name))
+    file = name if name.endswith(".toml") else home / "plans" / f"{name}.toml"
+    if file != name and not Path(file).is_file():
+        raise InputError(f"no plan {name!r}: give a .toml file, or a plan of the lecturer's kit")
+    data = read_whole(file)
     try:
         plan = Plan(**tomllib.loads(data.decode("utf-8-sig")))
         _check(plan)
@@ -101,24 +109,18 @@ def _check(plan: Plan) -> None:
     """Refuse a plan that names a lesson or a section which the course does not have."""
     if not (plan.lessons and isinstance(plan.lessons, dict)) or not plan.solutions:
         raise ValueError("it needs a table [lessons]. Only --no-solutions leaves solutions out")
-    worked = {str(int(lesson.name[:2])): lesson for lesson in lessons()}
     for number, sections in plan.lessons.items():
-        if number not in worked or not isinstance(sections, list):
-            raise ValueError(f"write NUMBER = [sections], with a number from 1 to {len(worked)}")
-        prose = _prose(student_copy(worked[number]))
-        headings = [heading for cell in prose for heading in HEADING.findall(cell["source"])]
-        if unknown := [section for section in sections if section not in headings]:
+        if number not in WORKED or not isinstance(sections, list):
+            raise ValueError(f"write NUMBER = [sections], with a number from 1 to {len(WORKED)}")
+        headings = HEADING.findall("\n".join(map(source, saved_cells(WORKED[number]))))
+        if unknown := [s for s in sections if s not in headings]:
             raise ValueError(f"lesson {number} has no section {unknown[0]!r}, only {headings}")
-
-
-def _prose(copy: Notebook) -> list[Notebook]:
-    return [cell for cell in copy["cells"] if cell["cell_type"] == "markdown"]
 
 
 def _fit(copy: Notebook, sections: list[str], files: list[str], following: str) -> None:
     """Mark a copy's sections, and make its links lead only to ``files``. This changes the copy."""
     name = "the start page" if following == START else f"lesson {int(following[:2])}"
-    prose = _prose(copy)
+    prose = [cell for cell in copy["cells"] if cell["cell_type"] == "markdown"]
     for cell in prose:
         text = HEADING.sub(lambda line: line[0] + STAR * (line[1] in sections), cell["source"])
         text = NEXT.sub("", text)

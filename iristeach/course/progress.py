@@ -14,14 +14,11 @@ import jinja2
 
 from iristeach.core.files import read_whole, write_whole
 from iristeach.course import plans
-from iristeach.course.copies import CHECK, Notebook, encoded, source
+from iristeach.course.copies import CHECK, Notebook, encoded, saved_cells, source
 
 VERDICTS, NEWS = Path(".progress"), "what_changed.txt"
 OPTIONAL = "Going further"
-CODE = """# @title Your progress. Run this cell to bring it up to date.
-from iristeach.course.progress import show
-
-show()"""
+HERE = Path(__file__).parent
 
 
 class Task(NamedTuple):
@@ -72,8 +69,8 @@ def next_lesson(lessons: list[Lesson]) -> Lesson | None:
 
 def page(folder: Path) -> str:
     """Return the HTML of a folder's start page."""
-    files = jinja2.FileSystemLoader(Path(__file__).parent)
-    template = jinja2.Environment(loader=files, autoescape=True).get_template("progress.html")
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(HERE), autoescape=True)
+    template = templates.get_template("progress.html")
     upgrades = sorted(folder.glob(f"earlier/*/{NEWS}"), key=lambda file: -file.stat().st_mtime)
     news = {file.parent.name: file.read_text("utf-8", "replace") for file in upgrades}
     lessons, plan = lessons_in(folder), plans.of_folder(folder)
@@ -89,29 +86,17 @@ def show() -> None:
 
 def write_start(folder: Path) -> None:
     """Write a folder's start page, with its output, so that it can be read before it is run."""
-    path = folder / plans.START
-    if path.exists() and [source(cell) for cell in _saved_cells(path)] != [CODE]:
+    path, notebook = folder / plans.START, json.loads((HERE / "start.json").read_bytes())
+    (cell,) = notebook["cells"]
+    if path.exists() and list(map(source, saved_cells(path))) != [source(cell)]:
         kept = f"start_page_{datetime.now():%Y-%m-%d_%H%M%S}.ipynb"  # it has the student's notes
         write_whole(folder / "earlier" / kept, read_whole(path))
-    output = {"output_type": "display_data", "data": {"text/html": page(folder)}, "metadata": {}}
-    folded = {"editable": False, "jupyter": {"source_hidden": True}, "cellView": "form"}
-    cell: Notebook = {"cell_type": "code", "id": "cell-start", "metadata": folded, "source": CODE}
-    cells = [cell | {"execution_count": None, "outputs": [output]}]
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    cell["outputs"][0]["data"]["text/html"] = page(folder)
     write_whole(path, encoded(notebook))
 
 
-def _saved_cells(path: Path) -> list[Notebook]:
-    """Return the cells of a notebook that are not empty. A missing or damaged one has none."""
-    try:
-        return [cell for cell in json.loads(path.read_bytes())["cells"] if source(cell)]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-
-
 def _lesson(folder: Path, file: str, copy: Notebook) -> Lesson:
-    saved, tasks = _saved_cells(folder / file), []
+    saved, tasks = saved_cells(folder / file), []
     sections = re.findall(rf"(?m)^###? (.*){plans.STAR}$", "\n".join(map(source, copy["cells"])))
     section = title = ""
     for cell in copy["cells"]:

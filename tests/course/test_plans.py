@@ -92,6 +92,24 @@ def test_a_faulty_plan_is_refused_before_anything_is_written(tmp_path, words, sa
     assert not (tmp_path / "course").exists()
 
 
+@pytest.mark.parametrize("name", ["one-lab", "one-week", "two-weeks"])
+def test_the_kits_plans_go_from_a_photograph_to_a_decision(tmp_path, name):
+    files = lab(tmp_path, "--plan", name)  # which refuses a section that no lesson has
+    plan, done = plans.of_folder(tmp_path), []
+    for file in files[1:]:
+        sections, heading = plan.lessons[str(int(file[:2]))], ""
+        for cell in nbformat.read(tmp_path / file, 4).cells:
+            heading = [heading, *re.findall(r"(?m)^## (.*)", cell.source)][-1]
+            if heading == progress.OPTIONAL:
+                break
+            if cell.cell_type == "code" and (plans.STAR in heading or not sections):
+                done.append(cell.source)
+    explorers = "\n".join(code for code in done if "Explorer(" in code)
+    assert all(f'"{slider}"' in explorers for slider in ("tau", "alpha", "eps_iris"))
+    assert any("try_out(" in code for code in done), "the student writes a step of a paper"
+    assert {"1", "21", "23"} <= set(plan.lessons)
+
+
 def test_an_unknown_plan_or_a_damaged_choice_is_named(tmp_path):
     with pytest.raises(InputError, match="no plan 'one-year'"):
         plans.read("one-year")

@@ -206,7 +206,7 @@ class Editor {
     this.history = this.histories[photo.key] ??= [];
     const image = this.part("image");
     URL.revokeObjectURL(image.getAttribute("href"));
-    image.setAttribute("href", URL.createObjectURL(new Blob([pixels])));
+    image.setAttribute("href", URL.createObjectURL(new Blob([pixels], { type: "image/jpeg" })));
     image.setAttribute("width", photo.width);
     image.setAttribute("height", photo.height);
     if (kept) this.save();

@@ -31,8 +31,8 @@ from iristeach.tools.workers import cause
 HERE = Path(__file__).parent
 ASLEEP = "Run this cell again to go on labelling where you stopped."
 
-MAX_SIDE, MAX_LOSSLESS = 6000, 1_000_000
-"""The longest side that is sent to the browser, and the most pixels that are sent as PNG."""
+MAX_SIDE = 6000
+"""The longest side of a picture that is sent to the browser."""
 
 
 class Labeller(anywidget.AnyWidget):
@@ -89,9 +89,8 @@ class Labeller(anywidget.AnyWidget):
         self._reply({})
 
     def _ipython_display_(self) -> None:
-        if os.environ.get("IRISTEACH_STILL") and isinstance(
-            first := self._sources[self.names[0]], Sample
-        ):
+        first = self._sources[self.names[0]]
+        if os.environ.get("IRISTEACH_STILL") and isinstance(first, Sample):
             disc = plots.mark(self.labels(self.names[0]) == Label.IRIS, "inside the curves")
             title = "In a running notebook, you drag the curves on this picture"
             plots.show(plots.picture(first, title, disc), alt=f"{title}.")
@@ -161,7 +160,8 @@ class Labeller(anywidget.AnyWidget):
             "rough": rough_eye(image.shape),
             "note": "This is your saved label." if record else f"Not labelled yet. {note}",
         }
-        self._reply(request | photo, _for_the_browser(image))
+        shown = resize(image, min(MAX_SIDE, max(image.shape)))
+        self._reply(request | photo, page.jpeg(shown, 100))
 
     def _save(self, name: str, edit: dict[str, Any]) -> None:
         """Save an edit. If it would replace one that its view has not seen, the student chooses."""
@@ -209,10 +209,3 @@ def _check_distinct(places: Iterable[Place]) -> None:
 def _key(place: Place, contents: bytes) -> str:
     """Return a name for one photograph in one folder, from which neither can be told."""
     return digest(bytes(place.image) + contents)
-
-
-def _for_the_browser(image: np.ndarray) -> bytes:
-    """Return the upright picture in a format that every browser knows by its first bytes."""
-    if image.shape[0] * image.shape[1] <= MAX_LOSSLESS:
-        return encode_png(image)
-    return page.jpeg(resize(image, min(MAX_SIDE, max(image.shape))), 95)
