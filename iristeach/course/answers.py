@@ -45,7 +45,7 @@ def history() -> list[str]:
 def keep(lesson: str, name: str) -> Kept | None:
     """Write out the function ``name`` as this kernel last ran it, unless it is a worked one."""
     code = slicing.program(history(), name)
-    if WORKED in code:
+    if not code or WORKED in code:
         return None
     file = FOLDER / f"lesson{lesson}_{name}.py"
     kept = Kept(name, HEADING.format(int(lesson)) + code, file)

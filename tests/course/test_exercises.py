@@ -264,6 +264,11 @@ def test_an_answer_that_cannot_stand_alone_says_so(run):
     assert verdict.state == "right" and "cannot use it" in verdict.message
 
 
+def test_nothing_is_kept_by_a_kernel_that_has_no_history(run):
+    InteractiveShell.instance().run_cell(f"{HELPER}\n{ANSWER}", store_history=False)  # as nbval
+    assert not Path("my_steps").exists()
+
+
 def test_a_worked_solution_is_never_written_but_is_found(run, monkeypatch):
     assert run(HELPER, ANSWER.replace(":\n", ":\n    ### BEGIN SOLUTION\n", 1)).state == "right"
     assert not Path("my_steps").exists()

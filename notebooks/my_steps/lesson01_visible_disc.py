@@ -1,2 +1,0 @@
-# Your answer from lesson 1. Each check of it writes this file again.
-
