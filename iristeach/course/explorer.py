@@ -92,10 +92,8 @@ class Explorer:
         self.redraw()
         public = not self.eyes or lesson_eyes.is_public(next(iter(self.eyes.values())))
         self._saved_page = self.page if public else text("Your own pictures are not saved.", 400)
-        for name in self.switches:
-            self.controls[name].observe(lambda _, name=name: self._follow(name), "value")
-        for each in self.controls.values():
-            each.observe(lambda _: None if self._held else self.redraw(), "value")
+        for name, each in self.controls.items():
+            each.observe(lambda _, name=name: self._moved(name), "value")
 
     @property
     def eye(self) -> Sample:
@@ -105,6 +103,7 @@ class Explorer:
     def set(self, **values: Any) -> None:
         """Move several controls, and redraw once."""
         self._put(values)
+        self.problem.value = WORKING
         self.redraw()
 
     def move(self, start: Mapping[str, Any], name: str, value: Any) -> None:
@@ -114,7 +113,6 @@ class Explorer:
 
     def redraw(self) -> None:
         """Draw the panels for the controls as they stand."""
-        self.problem.value = WORKING
         try:
             self.panels, self.credit = self._panels()
             self.page = compose(self.panels, self.columns, self.credit)
@@ -160,6 +158,16 @@ class Explorer:
             chosen = replace(spec, default=type(spec.default)(value), source="chosen")
             sliders[name] = spec if spec.default == value else chosen
         return sliders
+
+    def _moved(self, name: str) -> None:
+        """Redraw. The old picture stays only under a slider, which would flicker without it."""
+        if name in self.switches:
+            self._follow(name)
+        if self._held:
+            return
+        if not isinstance(self.kinds[name], Spec):
+            self.problem.value = WORKING
+        self.redraw()
 
     def _follow(self, switch: str) -> None:
         """Move the sliders of the parameters that a replacement changes."""

@@ -149,8 +149,9 @@ def test_an_error_in_a_view_is_raised_and_shown():
 def test_a_picture_is_marked_as_stale_until_the_new_one_is_there():
     shown, marks = explorer(), []
     shown.picture.observe(lambda _: marks.append(shown.problem.value), "value")
-    shown.set(cut=10)
-    assert "iristeach-stale" in marks[0] and not shown.problem.value
+    shown.controls["eye"].value = "closed"
+    shown.controls["cut"].value = 200  # a slider that is dragged must not flicker
+    assert "iristeach-stale" in marks[0] and not marks[1] and not shown.problem.value
 
 
 def test_a_still_takes_the_widgets_place(monkeypatch):
