@@ -15,6 +15,6 @@ def progress_bar(items: Any, unit: str, show: bool = True, **options: Any) -> An
     A terminal or a notebook draws each state over the last. A log keeps them all, so it gets one
     a minute, and none at all from a shorter run.
     """
-    if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    if not (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")):
         options |= {"mininterval": LOG_SECONDS, "delay": LOG_SECONDS, "miniters": 1}
     return tqdm(items, unit=unit, disable=not show, **options)

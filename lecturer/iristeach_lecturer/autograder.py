@@ -199,6 +199,8 @@ def _faults(cell: NotebookNode, cells: list[NotebookNode]) -> list[Fault]:
     faults = []
     for error in (out for out in cell.get("outputs", []) if out.output_type == "error"):
         kind, message = error.ename, COLOUR.sub("", error.evalue)
+        if kind == "ImportError":
+            message = re.sub(r" \(.*\)$", "", message)  # a path on the lecturer's machine
         if kind in ("CellTimeoutError", "KeyboardInterrupt"):
             kind, message = "Timeout", "the cell took longer than is allowed, and was stopped"
         found = FRAME.findall(COLOUR.sub("", "\n".join(error.traceback)))

@@ -144,14 +144,14 @@ def questions(
     out: Path | None, show: bool, plan: str | None, seed: int | None, title: str, **wanted: Any
 ) -> None:
     """Write an exam from the question bank: to print, with its key, and for Moodle and Canvas."""
-    from iristeach.course import plans
+    from iristeach.course.plans import read as read_plan
     from iristeach_lecturer.questions.bank import choose
     from iristeach_lecturer.questions.exports import write_exam
 
     if show == bool(out):
         raise InputError("give either --out DIR, to write an exam, or --list")
     if plan:
-        wanted["lessons"] = [*wanted["lessons"], *map(int, plans.read(plan).lessons)]
+        wanted["lessons"] = [*wanted["lessons"], *map(int, read_plan(plan).lessons)]
     seed = secrets.randbits(64) if seed is None else seed
     chosen = choose(seed, **wanted)
     total = write_exam(out, chosen, seed, title) if out else 0

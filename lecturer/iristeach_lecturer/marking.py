@@ -240,9 +240,10 @@ def _marked(mark: Mark, files: list[File], pile: Pile, grader: Autograder | None
 
 def _on_imports(run: Run) -> list[str]:
     """Point out a failed import that may have cost points. The lecturer may forgive it."""
-    faults = run.faults + [test.fault for test in run.tests if test.fault]
-    imports = [fault for fault in faults if fault.kind in ("ModuleNotFoundError", "ImportError")]
-    if not imports or run.points == run.out_of:
+    kinds = {"ModuleNotFoundError", "ImportError"}
+    in_tests = [test.fault for test in run.tests if test.fault]
+    imports = [fault for fault in in_tests + run.faults if fault.kind in kinds]
+    if not imports or not {fault.kind for fault in in_tests} & {*kinds, "NameError"}:
         return []
     return [f"an import failed, and is mistyped or of a package not installed here ({imports[0]})"]
 

@@ -74,10 +74,10 @@ class Marks:
         write_report(folder, pages | {TABLE: csv_bytes(HEADER, table)})
 
     def __str__(self) -> str:
-        lines = [f"{'Mark':>10}  {'Assignment':12}  Student"]
+        lines = [f"{'Mark':>10}  {'Assignment':13}  Student"]
         for row in self.rows:
             points = f"{row.run.points:g} / {row.run.out_of:g}" if row.run else "not marked"
-            lines.append(f"{points:>10}  {row.assignment:12}  {row.student}")
+            lines.append(f"{points:>10}  {row.assignment:13}  {row.student}")
         return "\n".join(map(printable, lines + self.notes))
 
 

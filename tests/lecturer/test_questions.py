@@ -11,6 +11,7 @@ import pytest
 from matplotlib.backend_bases import FigureCanvasBase
 
 from iristeach import InputError
+from iristeach.course import plans
 from iristeach.tools.cli import main
 from iristeach_lecturer.questions.bank import choose, questions
 
@@ -88,6 +89,12 @@ def test_a_choice_meets_its_conditions_and_spreads_over_the_lessons():
     ]:
         with pytest.raises(InputError, match=cause):
             choose(0, **wanted)
+
+
+def test_a_plan_gives_the_questions_of_its_lessons(capsys):
+    assert main(["questions", "--list", "--plan", "one-lab", "--kind", "argument"]) == 0
+    lessons = {int(line[:2]) for line in capsys.readouterr().out.splitlines()[1:]}
+    assert lessons == set(map(int, plans.read("one-lab").lessons))
 
 
 def test_only_the_key_has_the_answers_and_the_seed(exam):
