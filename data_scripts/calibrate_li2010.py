@@ -18,9 +18,8 @@ from iristeach.data.degrade import degrade
 from iristeach.li2010.parameters import FILE
 
 START = {
-    "prominence": 0.005,
+    "prominence": 0.002,
     "d": 1,
-    "margin": 80.0,
     "eps": 6.0,
     "sigma_cid": 1.5,
     "eps_iris": 2.0,

@@ -21,11 +21,11 @@ class LiParameters(Parameters):
 
     detector_votes: int = _open("detector_votes", 0, 30, "windows that must agree on an eye")
     shrink: float = parameter(2.0, 1, 6, "side of a cell (px)")
-    sigma_levels: float = parameter(0.5, 0.3, 6, "smoothing of the 64-bin histogram (bins)")
+    sigma_levels: float = parameter(0.8, 0.3, 6, "smoothing of the 64-bin histogram (bins)")
     prominence: float = _open("prominence", 0, 0.3, "rise of a significant peak, over the highest")
     d: int = _open("d", 1, 5, "distance within a pair (cells)", "d")
     k: int = parameter(4, 2, 8, "clusters", "k", "paper")
-    margin: float = _open("margin", 0, 150, "fine region round the eye's ellipse (px)")
+    margin: float = parameter(80.0, 0, 150, "fine region round the eye's ellipse (px)")
     r_min: float = parameter(28.0, 12, 60, "least radius of the limbus (px)")
     r_max: float = parameter(105.0, 60, 150, "greatest radius of the limbus (px)")
     eps: float = _open("eps", 1, 60, "angle between gradient and normal (degrees)", "ε")

@@ -10,7 +10,7 @@ import skimage as ski
 
 from iristeach.core.cascades import detect_eye
 from iristeach.core.geometry import Box
-from iristeach.core.histograms import histogram, valleys
+from iristeach.core.histograms import valleys
 from iristeach.core.images import resize
 from iristeach.core.kinds import Mask, Plane
 
@@ -109,17 +109,21 @@ def cuts(small: np.ndarray, sigma: float, prominence: float) -> np.ndarray:
 
     Notes
     -----
-    Our reading: the paper cuts at "inflection points, if any". Every peak has two of the ordinary
-    kind, so we take it to mean shoulders. It does not say which peaks are significant.
+    Our reading: the bins are just wide enough for the region's own greys, as a dim picture would
+    fill only a few of those from 0 to 255. The paper cuts at "inflection points, if any". Every
+    peak has two of the ordinary kind, so we take it to mean shoulders.
     """
-    counts = histogram(small, BINS, sigma)
+    width = int(np.ptp(small)) // BINS + 1  # whole, so that every bin holds equally many greys
+    greys = small.min() + width * np.arange(BINS + 1)
+    counts, _ = np.histogram(small, greys)
+    counts = scipy.ndimage.gaussian_filter1d(counts.astype(float), sigma)
 
     # Every peak has inflections where its flanks are steepest. The paper's are the rarer kind,
     # at which a flank levels off and then goes on: a shoulder.
     slope = np.gradient(counts)
     flattest, _ = scipy.signal.find_peaks(-np.abs(slope))
     inflections = flattest[slope[flattest - 1] * slope[flattest + 1] > 0]
-    return np.union1d(valleys(counts, prominence), inflections) * (256 // BINS)
+    return greys[np.union1d(valleys(counts, prominence), inflections)]
 
 
 def cooccurrence(levels: np.ndarray, m: int, d: int) -> np.ndarray:

@@ -38,8 +38,8 @@ LASH_REACH, SCLERA_REACH, LASH_GREY = 0.3, 2.0, 0.6
 at most this share of the skin's median grey."""
 VOTES, MAX_CUT = (1, 2, 3, 5, 8, 12, 20), 0.01
 """The detectors' votes that are tried, and the share of irises that their boxes may cut."""
-FACTORS, NOISE = (2 / 3, 3 / 2, 1 / 3, 3), 0.005
-"""The multiples that are tried, and the IoU that one must gain: half an eye in a hundred."""
+FACTORS, NOISE = (2 / 3, 3 / 2, 1 / 3, 3), 0.01
+"""The multiples that are tried, and the IoU that one must gain. Less is within chance."""
 
 
 def train(samples: Iterable[Sample], method: Method, seed: int = 0, max_eyes: int = 50) -> Model:

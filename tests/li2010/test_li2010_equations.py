@@ -46,6 +46,12 @@ def test_levels_end_at_valleys_and_shoulders_but_not_on_plain_flanks():
     assert 120 <= shoulder <= 140
 
 
+@pytest.mark.parametrize("light", [1, 0.7, 0.45, 0.2, 0.1])
+def test_the_levels_do_not_depend_on_the_light(light):
+    modes = [(light * mean, light * 9, 9000) for mean in (60, 110, 190)]
+    assert regions.cuts(greys(*modes), 0.8, 0.01) / light == pytest.approx([85, 150], abs=12)
+
+
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_equation_1_counts_pairs_at_exactly_d_in_the_infinity_norm(d):
     levels = np.random.default_rng(d).integers(0, 3, (11, 13))
