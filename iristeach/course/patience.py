@@ -52,12 +52,12 @@ def limited(function: Callable[..., Any], factor: float = 1) -> Callable[..., An
 
 def line_of(error: BaseException) -> str:
     """Return " at `code`" for the last line of the student's that led to an error, or ""."""
-    lines = [
-        linecache.getline(frame.f_code.co_filename, number).strip()
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == "__main__"  # as in a notebook, and in no library
-    ]
-    return f" at `{lines[-1]}`" if lines and lines[-1] else ""
+    where = ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == "__main__":  # as in a notebook, and in no library
+            line = linecache.getline(frame.f_code.co_filename, number).strip()
+            where = f" at `{line}`" if line else f" at line {number} (not counting a %% line)"
+    return where
 
 
 def _watch(thread: int, done: Event, seconds: float) -> None:

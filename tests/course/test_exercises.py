@@ -225,6 +225,7 @@ def test_an_endless_loop_gets_a_verdict_with_its_line_and_input(run, impatient):
         verdict = shown_by(run, cell)[0]
         assert "still running at `while shape[0] &gt; 0: y = y + 0`" in verdict
         assert "limbus: Circle(" in verdict
+    assert "running at " in shown_by(run, f"%%time\n{endless}")[0]
     assert "still running" in run(ANSWER.replace("    below,", STUBBORN)).message
     save(HELPER, "n = 1\nwhile n: n = 1", ANSWER.replace("rows(shape)", "rows(n * shape)"))
     assert "fails its check" in author()
