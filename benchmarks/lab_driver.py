@@ -58,7 +58,7 @@ def has_chromium() -> bool:
 
 @contextmanager
 def jupyterlab(folder: Path) -> Iterator[Page]:
-    """Run the course in ``folder``, with settings of its own, and yield its first page."""
+    """Run the course in ``folder``, with settings of its own, and yield its start page."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url, token = f"http://127.0.0.1:{port}", secrets.token_hex()
@@ -85,6 +85,8 @@ def jupyterlab(folder: Path) -> Iterator[Page]:
             with browser_page() as page:
                 page.add_init_script(STOPWATCH)
                 page.goto(f"{url}/?token={token}")
+                page.wait_for_function(f"{KERNEL} && {BOOK}.widgets[0]?.model.executionCount")
+                page.wait_for_function(f"!{BOOK}.model.dirty")  # the start page has saved itself
                 yield page
         finally:
             direct.open(Request(f"{url}/api/shutdown?token={token}", method="POST")).close()

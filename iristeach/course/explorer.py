@@ -106,11 +106,6 @@ class Explorer:
         self.problem.value = WORKING
         self.redraw()
 
-    def move(self, start: Mapping[str, Any], name: str, value: Any) -> None:
-        """Go back to the settings ``start``, then move one control as a student would."""
-        self._put(start)
-        self.set(**{name: value})
-
     def redraw(self) -> None:
         """Draw the panels for the controls as they stand."""
         try:

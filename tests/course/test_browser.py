@@ -90,7 +90,6 @@ def replace_cell(page, index, code):
 def the_start_page_leads_to_a_lesson_and_follows_the_work_in_it(page, folder):
     start, task = page.locator(".iristeach-progress"), progress.lessons_in(folder)[0].tasks[0]
     expect(start.get_by_role("status")).to_contain_text("solved 0 of")
-    page.wait_for_function(f"{driver.BOOK}.widgets[0].model.executionCount")
     start.get_by_role("status").get_by_role("link").click()
     page.wait_for_function(f"window.jupyterapp.shell.currentWidget.context.path === '{FIRST}'")
     page.wait_for_function(f"{driver.BOOK}.widgets.length > 1")

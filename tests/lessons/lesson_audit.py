@@ -108,7 +108,8 @@ def sweep(explorer, eye, controls, ticked=None):
         assert explorer.eye.exact or not scored, "a portrait's truth cannot score these steps"
     for name in controls:
         for value in set(positions(explorer.controls[name])) - {start[name]}:
-            explorer.move(start, name, value)
+            explorer._put(start)
+            explorer.set(**{name: value})
             if name not in moved and pixels(explorer) != before:
                 moved.add(name)
     explorer.set(**start)
