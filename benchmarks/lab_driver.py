@@ -85,8 +85,8 @@ def jupyterlab(folder: Path) -> Iterator[Page]:
             with browser_page() as page:
                 page.add_init_script(STOPWATCH)
                 page.goto(f"{url}/?token={token}")
-                page.wait_for_function(f"{KERNEL} && {BOOK}.widgets[0]?.model.executionCount")
-                page.wait_for_function(f"!{BOOK}.model.dirty")  # the start page has saved itself
+                # The start page runs and saves itself. To close it before that would be an error.
+                page.wait_for_function("document.body.textContent.includes('Saving completed')")
                 yield page
         finally:
             direct.open(Request(f"{url}/api/shutdown?token={token}", method="POST")).close()

@@ -104,8 +104,8 @@ def test_the_kits_plans_go_from_a_photograph_to_a_decision(tmp_path, name):
                 break
             if cell.cell_type == "code" and (plans.STAR in heading or not sections):
                 done.append(cell.source)
-    explorers = "\n".join(code for code in done if "Explorer(" in code)
-    assert all(f'"{slider}"' in explorers for slider in ("tau", "alpha", "eps_iris"))
+    explorers = "\n".join(code.partition("Explorer(")[2] for code in done)
+    assert all(slider in explorers for slider in ("tau", "alpha", "eps_iris"))
     assert any("try_out(" in code for code in done), "the student writes a step of a paper"
     assert {"1", "21", "23"} <= set(plan.lessons)
 
