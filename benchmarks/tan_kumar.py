@@ -1,6 +1,6 @@
 """Rerun the experiment of Tan and Kumar: train, then print their table 3 and an ablation.
 
-    python benchmarks/tan_kumar.py [--folder DIR [--test DIR]] [--method zernike]
+    python benchmarks/tan_kumar.py [--folder DIR [--test DIR]] [--method zernike] [--write]
 
 As in the paper, each database is trained and tested on alone: 41 pictures train, 55 choose the
 thresholds, and others test. Without --folder the databases are the portraits, every second eye
@@ -9,6 +9,7 @@ degraded, and the synthetic eyes. DIR is a labelled folder, such as a copy of UB
 """
 
 import argparse
+import csv
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,9 +24,11 @@ from iristeach.core.flow import Flow
 from iristeach.core.images import resize, resize_mask
 from iristeach.core.method import Method
 from iristeach.core.metrics import score
+from iristeach.course.ladder import TABLES
 from iristeach.data import Sample, crops, labelled, synthetic
 from iristeach.data.degrade import degrade
 from iristeach.tan2011 import boundary, centre, iris, sclera
+from iristeach.tools.intervals import paired_difference
 
 TRAINING, VALIDATION = 41, 55
 THRESHOLDS = (0.3, 0.5, 0.7, 0.9)
@@ -46,6 +49,8 @@ class Errors(NamedTuple):
     classified_iou: float
     e1: float
     iou: float
+    each: np.ndarray
+    """Those four for each eye."""
 
 
 def hue_cb_cr(rgb: np.ndarray) -> list[np.ndarray]:
@@ -109,11 +114,20 @@ def measure(methods: list[Method], samples: list[Sample]) -> list[Errors]:
             mask = flow.eye.mask if sample.exact else flow.eye.disc
             raw, final = (score(resize_mask(m, *size), sample.iris) for m in (flow.region, mask))
             rows.append([raw.e1, raw.iou, final.e1, final.iou])
-    return [Errors(*row) for row in np.reshape(rows, (len(samples), len(methods), -1)).mean(axis=0)]
+    by_method = np.reshape(rows, (len(samples), len(methods), -1)).swapaxes(0, 1)
+    return [summary(each) for each in by_method]
 
 
-def experiment(name: str, split: Split, **options: Any) -> None:
-    """Train every variant of a method, with `iristeach.train`'s options, and print both tables."""
+def summary(each: np.ndarray) -> Errors:
+    classified_e1, classified_iou, e1, iou = each.mean(axis=0)
+    return Errors(classified_e1, classified_iou, e1, iou, each)
+
+
+def experiment(name: str, split: Split, **options: Any) -> dict[str, list[float]]:
+    """Train every variant of a method, with `iristeach.train`'s options, and print both tables.
+
+    It returns each variant's change in IoU, with its 95% interval over people, and in E1.
+    """
 
     def trained(name: str, **steps: Any) -> Method:
         method = iristeach.method(name).replace(**steps)
@@ -147,10 +161,15 @@ def experiment(name: str, split: Split, **options: Any) -> None:
     afterwards = [network.replace(**changes) for changes in AFTERWARDS.values()]
     whole, *others = measure([network, *afterwards], split.test)
     variants = {k: measure([trained(name, **v)], split.test)[0] for k, v in RETRAINED.items()}
-    variants["no post-classification"] = Errors(0, 0, whole.classified_e1, whole.classified_iou)
-    print_header("Variant", "Change in IoU", "Change in E1")
+    variants["no post-classification"] = summary(whole.each[:, [0, 1, 0, 1]])
+    print_header("Variant", "Change in IoU", "95% interval", "Change in E1")
+    persons, changes = [sample.person or sample.name for sample in split.test], {}
     for title, errors in (variants | dict(zip(AFTERWARDS, others, strict=True))).items():
-        print_row(title, f"{errors.iou - whole.iou:+.3f}", f"{errors.e1 - whole.e1:+.2%}")
+        mean, low, high, _ = paired_difference(whole.each[:, -1], errors.each[:, -1], persons)
+        e1 = errors.e1 - whole.e1
+        print_row(title, f"{mean:+.3f}", f"{low:+.3f} to {high:+.3f}", f"{e1:+.2%}")
+        changes[title] = [round(value, 4) for value in (mean, low, high, e1)]
+    return changes
 
 
 def split_as_published(folder: Path, test: Path | None = None) -> Split:
@@ -191,15 +210,24 @@ def main() -> None:
     parser.add_argument("--method", choices=("tan2011", "zernike"), default="tan2011")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--synthetic", type=int, default=100, help="how many synthetic test eyes")
+    parser.add_argument("--write", action="store_true", help="store the ablation for lesson 17")
     given = parser.parse_args()
+    if given.write and (given.folder or given.method != "tan2011"):
+        parser.error("--write is for tan2011 on the built-in eyes")
     if given.folder:
-        return experiment(given.method, split_as_published(given.folder, given.test))
+        experiment(given.method, split_as_published(given.folder, given.test))
+        return
     if given.test:
         parser.error("--test needs --folder")
-    print("Portraits")
-    experiment(given.method, portraits(given.split))
-    print("\nSynthetic eyes")
-    experiment(given.method, synthetic_eyes(given.split, given.synthetic))
+    splits = {"portraits": portraits(given.split)}
+    splits["synthetic"] = synthetic_eyes(given.split, given.synthetic)
+    rows: list[list[Any]] = [["step", "set", "difference", "low", "high", "e1_difference"]]
+    for title, split in splits.items():
+        print(f"\n{title}")
+        rows += [[step, title, *row] for step, row in experiment(given.method, split).items()]
+    if given.write:
+        with (TABLES / "tan2011.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 if __name__ == "__main__":

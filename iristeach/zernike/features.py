@@ -1,4 +1,4 @@
-"""Features that stay the same under any light. The paper's pictures all came from one camera.
+"""Features that stay the same under any light, so that one model serves many cameras.
 
 Stored models were trained on these very features, so a change here needs a new file version.
 """

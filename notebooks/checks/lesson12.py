@@ -1,11 +1,14 @@
 """Checks for lesson 12, on neural networks."""
 
+from functools import cache
+
 import numpy as np
 from scipy.special import expit
 
 from iristeach.classifiers.model import PixelClassifier
 from iristeach.classifiers.network import loss_and_gradient, unpack
 from iristeach.classifiers.scoring import Network
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
 from iristeach.tan2011.classification import classify
 
@@ -22,24 +25,16 @@ def _rows(*shape: int) -> np.ndarray:
     return np.random.default_rng(12).normal(size=shape).round(1)
 
 
-def _forward(X: np.ndarray, W: np.ndarray, b: np.ndarray, v: np.ndarray, c: float) -> np.ndarray:
-    return Network(W, b, v, np.array([c]))(X)
+@cache
+def _realistic() -> Case:
+    flow = eyes.flow("tan2011", "synthetic")
+    return Case(flow.sclera_features[::10, ::10].copy(), flow.model.sclera)
 
 
-@check.exercise()
-def forward(answer: Answer) -> None:
-    compare(
-        answer,
-        _forward,
-        [Case(_rows(1, 2), *_layers(2, 2)), Case(_rows(6, 3), *_layers(3, 4))],
-        mistakes={
-            "The hidden layer needs its tanh.": lambda X, W, b, v, c: expit((X @ W + b) @ v + c),
-            "Apply the logistic function too.": lambda X, W, b, v, c: np.tanh(X @ W + b) @ v + c,
-            "The exponent needs its minus sign.": lambda X, W, b, v, c: _forward(X, W, b, -v, -c),
-            "Add the hidden bias b.": lambda X, W, b, v, c: _forward(X, W, 0 * b, v, c),
-            "Add the output bias c.": lambda X, W, b, v, c: _forward(X, W, b, v, 0),
-        },
-    )
+def _without_tanh(features: np.ndarray, classifier: PixelClassifier) -> np.ndarray:
+    assert isinstance(classifier.score, Network)
+    W, b, v, c = classifier.score
+    return expit((classifier.standardised(features) @ W + b) @ v + c).reshape(features.shape[:2])
 
 
 @check.exercise("tan2011", step=["sclera_scores", "iris_scores"])
@@ -53,12 +48,14 @@ def network_scores(answer: Answer) -> None:
     compare(
         answer,
         classify,
-        [case(1, 2, 2, 2), case(5, 7, 9, 14)],
+        [case(1, 2, 2, 2), case(5, 7, 9, 14), _realistic()],
         tolerance=1e-4,
         mistakes={
             "Standardise the features first.": lambda features, classifier: classifier.score(
                 features
-            )
+            ),
+            "The hidden layer needs its tanh.": _without_tanh,
+            "The exponent needs its minus sign.": lambda *given: 1 - classify(*given),
         },
     )
 

@@ -1,10 +1,14 @@
 """Checks for lesson 13, on support vector machines."""
 
+from functools import cache
+
 import numpy as np
 
 from iristeach.classifiers.model import PixelClassifier
 from iristeach.classifiers.scoring import LinearSvm, RbfSvm
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
+from iristeach.tan2011 import TAN2011_SVM
 from iristeach.tan2011.classification import classify
 
 check = Checks()
@@ -59,6 +63,16 @@ def rbf_decision(answer: Answer) -> None:
     )
 
 
+@cache
+def _realistic() -> list[Case]:
+    flow, model = eyes.flow("tan2011", "synthetic"), TAN2011_SVM.load_model(None)
+    some = np.s_[120:181:20, ::40]
+    return [
+        Case(flow.sclera_features[some].copy(), model.sclera),
+        Case(flow.iris_features[some].copy(), model.iris),
+    ]
+
+
 @check.exercise("tan2011-svm", step=["sclera_scores", "iris_scores"])
 def svm_scores(answer: Answer) -> None:
     rows, weights = ROWS.astype(np.float32), WEIGHTS.astype(np.float32)
@@ -73,11 +87,13 @@ def svm_scores(answer: Answer) -> None:
             Case(part, PixelClassifier(mean, deviation, svm))
             for part in (features[:1, :2], features)
             for svm in (linear, rbf)
-        ],
-        tolerance=1e-4,
+        ]
+        + _realistic(),
+        tolerance=5e-4,
         mistakes={
             "Standardise the features first.": lambda features, classifier: classify(
-                features, classifier._replace(mean=0 * mean, deviation=deviation / deviation)
+                features,
+                classifier._replace(mean=0 * classifier.mean, deviation=classifier.deviation**0),
             )
         },
     )

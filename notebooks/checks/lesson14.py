@@ -5,13 +5,24 @@ from functools import cache
 
 import numpy as np
 
+from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle, Parabola, fit_circle
 from iristeach.core.method import Method
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare, expect
-from iristeach.tan2011 import boundary, centre, lids
+from iristeach.tan2011 import TAN2011, boundary, centre, lids
 
 check = Checks()
 METHODS = "tan2011", "tan2011-svm"
+
+
+@cache
+def _realistic(step: str) -> Case:
+    """Return what a step is given on a drawn eye, at half the size so that the check is quick."""
+    eye = eyes.get("synthetic")
+    region, image = eye.disc[70:230:2, 100:300:2], eye.image[70:230:2, 100:300:2]
+    flow = Flow(TAN2011.replace(region=lambda *given: region, min_edge=60), image)
+    return Case(*flow.call(step).arguments)
 
 
 @check.exercise(METHODS, step="edges")
@@ -34,6 +45,7 @@ def combined_edges(answer: Answer) -> None:
         [
             *(Case(flat, region, 1.0, 0.1, shortest) for shortest in (4, 5, 0)),
             *(Case(noise, disc, 1.2, 0.3, shortest) for shortest in (0, 6, 12)),
+            _realistic("edges"),
         ],
         mistakes={
             "The short lines are still there.": lambda g, r, s, h, _: right(g, r, s, h, 0),
@@ -102,6 +114,7 @@ def _searches() -> list[Case]:
         Case(_pixels((2, 3), (9, 3), (6, 5)), region, 1),
         Case(_pixels((1, 3), (9, 3), (6, 5)), region, 1),  # and here it is only just inside
         *_ragged_searches(),
+        Case(*_realistic("centre").arguments[:2], 1),  # a later round could meet a tie
     ]
 
 
@@ -129,6 +142,7 @@ def polar_edgels(answer: Answer) -> None:
             Case(_pixels((8, 4), (9, 4), (6, 7)), Circle(6.1, 4.2, 2.7), 0.6),
             Case(_pixels(), Circle(6, 4, 3), 0.5),
             Case(scattered, Circle(24.3, 19.6, 11.2), 0.7),
+            _realistic("polar_edgels"),
         ],
     )
 
@@ -150,6 +164,7 @@ def refine_boundary(answer: Answer) -> None:
             Case(four, circle),
             Case(wavy, Circle(201.5, 148.2, 50.0)),
             Case(np.empty((0, 2)), circle),
+            _realistic("boundary"),
         ],
         mistakes={
             "Put x in the first column, and y in the second.": (
@@ -173,6 +188,7 @@ def lid_edgels(answer: Answer) -> None:
             Case(opening, everywhere, Circle(7, 3, 3), 1.0, 0.1),  # an edge level with the centre
             Case(opening, everywhere, Circle(7, 8, 2), 1.0, 0.1),  # no upper lid
             Case(noise, Circle(19, 15, 13).mask(noise.shape), Circle(20.3, 14.6, 9.2), 1.0, 0.1),
+            Case(*_realistic("lid_edgels").arguments[:2], Circle(50.3, 39.6, 27.2), 2.0, 0.025),
         ],
         mistakes={"Return the upper lid first.": lambda *given: lids.lid_edgels(*given)[::-1]},
     )
@@ -203,6 +219,7 @@ def eyelid_coefficients(answer: Answer) -> None:
             Case(three),
             Case(three[:2]),
             Case(three[:0]),
+            _realistic("upper_lid"),
             Case(np.c_[x, np.rint(110 + 0.01 * (x - 190) ** 2 + 3 * np.sin(x))]),
         ],
         tolerance=1e-5,
@@ -217,7 +234,8 @@ def cut_at_lids(answer: Answer) -> None:
     compare(
         answer,
         lids.visible_disc,
-        [Case(refined, above, below) for above in (upper, None) for below in (lower, None)],
+        [Case(refined, above, below) for above in (upper, None) for below in (lower, None)]
+        + [_realistic("disc")],
         mistakes={
             "Keep only pixels of the refined mask.": (
                 lambda mask, *both: lids.visible_disc(np.ones_like(mask), *both)

@@ -49,6 +49,8 @@ def _from_the_left(values: np.ndarray, tau: float, bins: int) -> float:
 
 def _with_reflections(method: Method, answer: Answer) -> Method:
     def reflection_threshold(H: np.ndarray, tau: float, *, bins: int) -> float:
+        if np.count_nonzero(cleaning.in_bins(H, bins)[0]) == 1:  # which the exercise leaves out
+            return cleaning.reflection_threshold(H, tau, bins=bins)
         return answer(_levels(H), tau, bins)
 
     return method.replace(reflection_threshold=reflection_threshold)
