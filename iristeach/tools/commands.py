@@ -60,7 +60,7 @@ def add_commands(top: Commands) -> None:
     add = command(top, "train", train)
     add("data", metavar="DATA", help=DATA)
     add("--out", metavar="FILE", type=path, required=True, help="the new model")
-    about = "tan2011, tan2011-svm, zernike (default), zernike-svm, cnn, or file.py:name"
+    about = "li2010, tan2011, tan2011-svm, zernike (default), zernike-svm, cnn, or file.py:name"
     add("--method", metavar="METHOD", default="zernike", help=about)
     add("--seed", metavar="N", type=natural, default=0)
     _data_options(add, "train")
@@ -120,7 +120,7 @@ def compare(out: Path | None, **options: Any) -> list[str]:
 
 
 def train(data: str, out: Path, method: str, **options: Any) -> None:
-    """Train the classifiers of Tan and Kumar, or fine-tune the network, for use with --model."""
+    """Train li2010, Tan and Kumar's classifiers or the network, for use with --model."""
     from iristeach.core.files import write_whole
     from iristeach.tools import training
 

@@ -1,4 +1,4 @@
-"""Training a method on labelled eyes: one call for Tan and Kumar's classifiers and the network."""
+"""Training a method on labelled eyes: one call for both papers and the network."""
 
 from importlib import import_module
 from typing import Any
@@ -19,15 +19,15 @@ def train(
     layout: str | None = None,
     **options: Any,
 ) -> Any:
-    """Train the classifiers of Tan and Kumar, or fine-tune the network.
+    """Fit Li et al.'s method, train Tan and Kumar's classifiers, or fine-tune the network.
 
     Parameters
     ----------
     data : folder, "portraits", "synthetic" or samples
         Anything that `iristeach.data.labelled` reads.
     method : str or Method
-        "tan2011", "tan2011-svm", "zernike", "zernike-svm" or "cnn", or one of them with steps
-        replaced. The network needs PyTorch.
+        "li2010", "tan2011", "tan2011-svm", "zernike", "zernike-svm" or "cnn", or one of them with
+        steps replaced. The network needs PyTorch.
     seed : int
         The same data and seed give the same model.
     split, images, truth_iris, layout
@@ -35,7 +35,7 @@ def train(
     **options
         For `iristeach.classifiers.training.train`: ``sclera_classifier``, ``iris_classifier``,
         ``sclera_pixels``, ``iris_pixels`` and ``max_eyes``. Or for
-        `iristeach.cnn.training.fine_tune`.
+        `iristeach.li2010.training.train` or `iristeach.cnn.training.fine_tune`.
 
     Returns
     -------
@@ -51,5 +51,6 @@ def train(
     samples = samples_of(listing)
     if chosen.diagram is methods.method("cnn").diagram:
         return import_module("iristeach.cnn.training").fine_tune(samples, seed=seed, **options)
-    trainer = import_module("iristeach.classifiers.training")
+    paper = "li2010" if chosen.diagram is methods.method("li2010").diagram else "classifiers"
+    trainer = import_module(f"iristeach.{paper}.training")
     return trainer.train(samples, chosen, seed=seed, **options)

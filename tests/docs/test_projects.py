@@ -54,6 +54,12 @@ def project(data, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def all_test_eyes(project):
+    """A small effect needs as many test eyes as the page has."""
+    run(DATA.replace('"train", "dev", "test"], start=1', '"test"], start=3'), sizes={})
+
+
+@pytest.fixture
 def real():
     """Three frames of each infrared dev person, where `iristeach data real` puts them."""
     try:
@@ -79,18 +85,18 @@ def test_replace_a_step():
     assert Path("failures/worst.png").exists()
 
 
-def test_sweep_thresholds():
+def test_sweep_thresholds(all_test_eyes):
     names = run(RECIPES[1])
-    best = evaluate("dev", method=names["tuned"]).mean.iou
-    assert best == pytest.approx(max(found.mean for found in names["sweep"].means().values()))
+    best = evaluate("dev", method=names["tuned"]).mean.e2
+    assert best == pytest.approx(min(names["e2"].values()))
+    assert names["gain"].high < 0
     claimed, missed = map(names["sweep"].differences, ("fpr", "fnr"))
     for change in "zernike tau=0.15 alpha=0.4", "zernike tau=0.06 alpha=0.8":
         assert claimed[change].high < 0 < missed[change].low
     assert len(table("sweep/scores.csv")) == 3 * 10
 
 
-def test_train_another_classifier():
-    run(DATA.replace('"train", "dev", "test"], start=1', '"test"], start=3'), sizes={})  # all 60
+def test_train_another_classifier(all_test_eyes):
     comparison = run(RECIPES[2])["comparison"]
     network, forest, _ = comparison.means().values()
     assert evaluate("test", "forest-masks").mean.iou == pytest.approx(forest.mean)

@@ -396,3 +396,8 @@ def test_only_an_unchanged_report_of_our_own_is_replaced(tmp_path):
         with pytest.raises(InputError, match=r"scores.csv: would be overwritten"):
             outcome.save(folder)
         assert (folder / "scores.csv").read_bytes() == edited
+
+
+def test_li_et_al_are_trained_by_their_own_trainer(monkeypatch, eyes):
+    monkeypatch.setattr("iristeach.li2010.training.train", lambda s, m, seed: (list(s), m.name))
+    assert train(eyes.values(), "li2010") == (list(eyes.values()), "li2010")
