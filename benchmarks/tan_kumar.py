@@ -49,8 +49,10 @@ class Errors(NamedTuple):
     classified_iou: float
     e1: float
     iou: float
+    sclera_e1: list[float]
+    """At each of `SCLERA_THRESHOLDS`."""
     each: np.ndarray
-    """Those four for each eye."""
+    """The first four, for each eye."""
 
 
 def hue_cb_cr(rgb: np.ndarray) -> list[np.ndarray]:
@@ -91,36 +93,26 @@ AFTERWARDS: dict[str, dict[str, Any]] = {
 }
 
 
-def sclera_errors(method: Method, samples: list[Sample]) -> np.ndarray:
-    """Return the sclera map's mean E1 at each of `SCLERA_THRESHOLDS`."""
-    rows = []
-    for sample in samples:
-        scores = cv2.resize(flow_of(method, sample).sclera_scores, sample.image.shape[1::-1])
-        rows.append([np.mean((scores > level) != sample.sclera) for level in SCLERA_THRESHOLDS])
-    return np.mean(rows, axis=0)
-
-
-def flow_of(method: Method, sample: Sample) -> Flow:
-    return Flow(method, resize(sample.image, method.working_size or 0))
-
-
 def measure(methods: list[Method], samples: list[Sample]) -> list[Errors]:
-    """Score each method. On each eye they share the steps that they have in common."""
+    """Score methods with one model. On each eye they share the steps that they have in common."""
     rows = []
     for sample in samples:
-        flow, size = flow_of(methods[0], sample), sample.image.shape[1::-1]
+        flow = Flow(methods[0], resize(sample.image, methods[0].working_size or 0))
+        size = sample.image.shape[1::-1]
+        scores = cv2.resize(flow.sclera_scores, size)
+        white = [np.mean((scores > level) != sample.sclera) for level in SCLERA_THRESHOLDS]
         for method in methods:
             flow = flow.using(method)
             mask = flow.eye.mask if sample.exact else flow.eye.disc
             raw, final = (score(resize_mask(m, *size), sample.iris) for m in (flow.region, mask))
-            rows.append([raw.e1, raw.iou, final.e1, final.iou])
+            rows.append([raw.e1, raw.iou, final.e1, final.iou, *white])
     by_method = np.reshape(rows, (len(samples), len(methods), -1)).swapaxes(0, 1)
     return [summary(each) for each in by_method]
 
 
 def summary(each: np.ndarray) -> Errors:
-    classified_e1, classified_iou, e1, iou = each.mean(axis=0)
-    return Errors(classified_e1, classified_iou, e1, iou, each)
+    classified_e1, classified_iou, e1, iou, *white = each.mean(axis=0)
+    return Errors(classified_e1, classified_iou, e1, iou, white, each[:, :4])
 
 
 def experiment(name: str, split: Split, **options: Any) -> dict[str, list[float]]:
@@ -129,12 +121,14 @@ def experiment(name: str, split: Split, **options: Any) -> dict[str, list[float]
     It returns each variant's change in IoU, with its 95% interval over people, and in E1.
     """
 
-    def trained(name: str, **steps: Any) -> Method:
+    def trained(name: str, **steps: Any) -> tuple[Method, int]:
+        """Return a method with its best iris threshold, and the index of its best for sclera."""
         method = iristeach.method(name).replace(**steps)
         method = method.replace(model=iristeach.train(split.training, method, **options))
         candidates = [method.replace(threshold=threshold) for threshold in THRESHOLDS]
-        overlaps = [errors.iou for errors in measure(candidates, split.validation)]
-        return candidates[int(np.argmax(overlaps))]
+        found = measure(candidates, split.validation)
+        best = int(np.argmax([errors.iou for errors in found]))
+        return candidates[best], int(np.argmin(found[0].sclera_e1))
 
     marked = any(sample.sclera.any() for sample in split.training)
     earlier: dict[str, Any] = {"iris_features": earlier_iris_features}
@@ -144,23 +138,20 @@ def experiment(name: str, split: Split, **options: Any) -> dict[str, list[float]
         print(f"Marking no sclera would give a sclera E1 of {share:.2%}.")
     else:
         print("The truth marks no sclera, so the shipped sclera classifiers are kept.")
-    network = trained(name)
-    classifiers = {"Network": network, "SVM": trained(f"{name}-svm")}
+    classifiers = {"Network": trained(name), "SVM": trained(f"{name}-svm")}
     classifiers["Hue, Cb, Cr" + " for iris only" * (not marked)] = trained(name, **earlier)
 
     iris_columns = "Iris E1, classified", "Iris E1, final", "Iris IoU, final"
     print_header("Classifier", "Sclera E1 at 0.5", "Sclera E1, validated", *iris_columns)
-    for title, method in classifiers.items():
-        white = ["", ""]
-        if marked:
-            best = sclera_errors(method, split.validation).argmin()
-            white = [f"{e1:.2%}" for e1 in sclera_errors(method, split.test)[[0, best]]]
+    for title, (method, best) in classifiers.items():
         (e,) = measure([method], split.test)
+        white = [f"{e.sclera_e1[index]:.2%}" * marked for index in (0, best)]
         print_row(title, *white, f"{e.classified_e1:.2%}", f"{e.e1:.2%}", f"{e.iou:.3f}")
 
+    network, _ = classifiers["Network"]
     afterwards = [network.replace(**changes) for changes in AFTERWARDS.values()]
     whole, *others = measure([network, *afterwards], split.test)
-    variants = {k: measure([trained(name, **v)], split.test)[0] for k, v in RETRAINED.items()}
+    variants = {k: measure([trained(name, **v)[0]], split.test)[0] for k, v in RETRAINED.items()}
     variants["no post-classification"] = summary(whole.each[:, [0, 1, 0, 1]])
     print_header("Variant", "Change in IoU", "95% interval", "Change in E1")
     persons, changes = [sample.person or sample.name for sample in split.test], {}

@@ -34,7 +34,7 @@ def probe(method: Method, model: Model, part: str) -> np.ndarray:
     image = np.rint(128 + 90 * waves).astype(np.uint8)
 
     def fixed_scores(features: np.ndarray, classifier: Any) -> np.ndarray:
-        rows, columns = np.indices(features.shape[:2])
+        rows, columns = np.arange(len(features))[:, None], np.arange(features.shape[1])
         return (rows // 7 + columns // 11) % 4 / 3  # no score is near a threshold such as 0.5
 
     unchecked = replace(method, model=replace(model, probes={}))

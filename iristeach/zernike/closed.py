@@ -1,7 +1,5 @@
 """A test for a closed eye. The paper has none, and finds an iris in every picture."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -30,37 +28,27 @@ LINE_HEIGHT, LINE_DARKNESS, LINE_LENGTH, MOST_LINES = 9, 0.3, 30, 0.12
 much darker it is in log units, and the largest share of the picture that such lines may cover."""
 
 
-class Evidence(NamedTuple):
-    """Three signs of an open eye, each from about 0 to 1."""
-
-    brightening: float
-    sclera_beside: float
-    filling: float
-
-    @property
-    def product(self) -> float:
-        """Near 0.3 for a clear open eye, and 0 if any sign is missing."""
-        return self.brightening * self.sclera_beside * self.filling
-
-
 def evidence(
     disc: np.ndarray,
     limbus: Circle,
     grey: np.ndarray,
     sclera_scores: np.ndarray,
     iris_scores: np.ndarray,
-) -> Evidence:
-    """Measure the brightening across the limbus, the sclera beside it, and how iris fills it."""
+) -> float:
+    """Multiply the brightening across the limbus, the sclera beside it, and how iris fills it.
+
+    Each runs from about 0 to 1. The product is near 0.3 for a clear open eye, and 0 if any of the
+    three signs is missing.
+    """
     x, y, r = limbus
     iris = enlarged(iris_scores, disc.shape) * disc
     inside, outside = polar(grey, x, y, (INSIDE * r, OUTSIDE * r), ANGLES)
     visible = polar(iris, x, y, [INSIDE * r], ANGLES)[0] > 0
     sclera = polar(enlarged(sclera_scores, disc.shape), x, y, [BESIDE * r], ANGLES)[0]
-    return Evidence(
-        brightening=float(np.average((outside - inside) * visible, weights=trust(ANGLES))),
-        sclera_beside=float(np.sort(sclera)[-WHITEST:].mean()),
-        filling=float(iris.sum() / (np.pi * max(r, LEAST_RADIUS) ** 2)),
-    )
+    brightening = np.average((outside - inside) * visible, weights=trust(ANGLES))
+    sclera_beside = np.sort(sclera)[-WHITEST:].mean()
+    filling = iris.sum() / (np.pi * max(r, LEAST_RADIUS) ** 2)
+    return float(brightening * sclera_beside * filling)
 
 
 def lash_lines(image: np.ndarray) -> np.ndarray:
@@ -88,7 +76,7 @@ def open_or_closed(
     if np.mean(image[::GRID, ::GRID].max(axis=2) <= BLACK) > MOST_BLACK:
         return Status.NO_EYE
     if grey is not None and limbus and disc.any():
-        signs = evidence(disc, limbus, grey, sclera_scores, iris_scores)
-        if signs.product > min_evidence:
+        found = evidence(disc, limbus, grey, sclera_scores, iris_scores)
+        if found > min_evidence:
             return Status.OK
     return Status.CLOSED if lash_lines(image).any() else Status.NO_EYE

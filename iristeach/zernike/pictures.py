@@ -23,7 +23,7 @@ def evidence(flow: Flow) -> float:
     if not (flow.region.any() and flow.disc.any()):
         return 0.0
     given = flow.disc, flow.limbus, flow.grey, flow.sclera_scores, flow.iris_scores
-    return closed.evidence(*given).product
+    return closed.evidence(*given)
 
 
 def closed_test(flow: Flow) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from iristeach.classifiers.recipe import SIDE, Example, Recipe, Truth, svm
+from iristeach.classifiers.recipe import SIDE, Column, Example, Recipe, Truth, svm
 from iristeach.core.geometry import Box, Circle
 from iristeach.core.images import resize, resize_mask
 from iristeach.tan2011 import classification
@@ -104,21 +104,12 @@ def hard_negatives(
     return positives, rng.choice(pool, count, p=chance / chance.sum())
 
 
-NETWORKS = Recipe(
-    "zernike",
-    Path(__file__).parent,
-    classification.NETWORKS.sclera._replace(images=None),
-    classification.NETWORKS.iris._replace(images=None),
-    varied,
-    hard_negatives,
-)
-SVMS = Recipe(
-    "zernike-svm",
-    Path(__file__).parent,
-    classification.SVMS.sclera._replace(
-        images=None, classifier=partial(svm, "rbf", C=3, gamma=0.05)
-    ),
-    classification.SVMS.iris._replace(images=None),
-    varied,
-    hard_negatives,
-)
+def for_any_light(name: str, sclera: Column, iris: Column) -> Recipe:
+    """Return the recipe that trains the paper's classifiers on all eyes, and on harder pixels."""
+    columns = sclera._replace(images=None), iris._replace(images=None)
+    return Recipe(name, Path(__file__).parent, *columns, varied, hard_negatives)
+
+
+RBF = classification.SVMS.sclera._replace(classifier=partial(svm, "rbf", C=3, gamma=0.05))
+NETWORKS = for_any_light("zernike", classification.NETWORKS.sclera, classification.NETWORKS.iris)
+SVMS = for_any_light("zernike-svm", RBF, classification.SVMS.iris)

@@ -1,5 +1,7 @@
 """Checks for lesson 11, on Zernike moments and sclera proportions."""
 
+from functools import partial
+
 import numpy as np
 
 from iristeach.core.method import Method
@@ -50,7 +52,7 @@ def localised_moments(answer: Answer) -> None:
                 *a
             ).conj(),
             "You took V at the centre of each pixel. Take its mean over 40 × 40 squares.": (
-                lambda *a: right(*a, subpixels=1)
+                partial(right, subpixels=1)
             ),
             "The factor (m + 1) / π is missing.": lambda *a: right(*a) * np.pi / (a[1] + 1),
             "A pixel's area is 1 / radius².": lambda *a: right(*a) * a[3] ** 2,

@@ -55,7 +55,7 @@ def network_scores(answer: Answer) -> None:
                 features
             ),
             "The hidden layer needs its tanh.": _without_tanh,
-            "The exponent needs its minus sign.": lambda *given: 1 - classify(*given),
+            "The exponent needs its minus sign.": lambda f, net: 1 - classify(f, net),
         },
     )
 

@@ -44,7 +44,17 @@ def _bell(values: np.ndarray, bins: int) -> np.ndarray:
 
 def _from_the_left(values: np.ndarray, tau: float, bins: int) -> float:
     steps = np.abs(np.diff(_bell(values, bins)))
-    return float(np.argmax(steps > tau) + 1) * cleaning.LEVELS / bins
+    return min((np.flatnonzero(steps > tau) + 1) * cleaning.LEVELS / bins, default=cleaning.LEVELS)
+
+
+def _changed(change: Callable[[float, int], float]) -> Answer:
+    """Return the right answer, with a mistake wherever its scan stops."""
+
+    def mistaken(values: np.ndarray, tau: float, bins: int) -> float:
+        level = _reflection_level(values, tau, bins)
+        return change(level, bins) if level < cleaning.LEVELS else level
+
+    return mistaken
 
 
 def _with_reflections(method: Method, answer: Answer) -> Method:
@@ -78,10 +88,10 @@ def reflection_level(answer: Answer) -> None:
         mistakes={
             "Scan from the right, not from the left.": _from_the_left,
             "Return the level at which bin i begins, not its number.": (
-                lambda values, tau, bins: _reflection_level(values, tau, bins) * bins / 256
+                _changed(lambda level, bins: level * bins / cleaning.LEVELS)
             ),
             "Return the level of bin i, not of bin i - 1.": (
-                lambda values, tau, bins: _reflection_level(values, tau, bins) - 256 / bins
+                _changed(lambda level, bins: level - cleaning.LEVELS / bins)
             ),
         },
     )
@@ -154,7 +164,9 @@ def _lash_level(in_ES: np.ndarray, in_IR: np.ndarray, bins: int) -> float:
 def _between(pick: Callable[[np.ndarray], np.intp], *given: np.ndarray) -> float:
     """Return the level between the bins that a mistaken rule picks from the two histograms."""
     *parts, bins = given
-    binned = [cleaning.in_bins(_counts(part), int(bins)) for part in parts if len(part)]
+    if not all(map(len, parts)):
+        return 0
+    binned = [cleaning.in_bins(_counts(part), int(bins)) for part in parts]
     return float(np.mean([phi[pick(H)] for H, phi in binned]))
 
 
