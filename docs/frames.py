@@ -109,7 +109,10 @@ def check(explorer: Explorer, needs: Needs) -> None:
             raise ValueError(f"docs/frames.toml names the control {name!r}; there are: {known}")
     for name, values in needs.at.items():
         if _is_slider(control := explorer.controls[name]):
-            low, high = (float(in_words(end)) for end in positions(control))
+            ends = control.min, control.max
+            if isinstance(control, widgets.FloatLogSlider):
+                ends = 10**control.min, 10**control.max
+            low, high = (float(in_words(end)) for end in ends)
             absent = [value for value in values if not low <= value <= high]
         else:
             absent = [value for value in values if value not in positions(control)]
