@@ -13,7 +13,7 @@ BASELINES = ["li2010", "hough", "tan2011", "zernike", "cnn"]
 
 
 def add_commands(top: Commands) -> None:
-    """Add ``assignments``, ``mark``, ``challenge`` and ``questions``."""
+    """Add ``assignments``, ``mark``, ``challenge``, ``questions`` and ``slides``."""
     add = command(top, "assignments", assignments)
     add("folder", metavar="DIR", type=path)
     add("--seed", metavar="N", type=natural, help="sets the tasks (default: a secret random one)")
@@ -62,6 +62,11 @@ def add_commands(top: Commands) -> None:
     add("--count", metavar="N", type=natural, help="how many to draw (default: all)")
     add("--seed", metavar="N", type=natural, help="sets the numbers (default: a secret random one)")
     add("--title", metavar="TEXT", default="Iris segmentation and recognition")
+
+    add = command(top, "slides", slides)
+    add("folder", metavar="DIR", type=path, help="for the PowerPoint files")
+    about = "build only these, from 1 to 6 (default: all)"
+    add("--lecture", metavar="N", type=natural, choices=range(1, 7), help=about, **several)
 
 
 def _export_options(add: Add) -> None:
@@ -163,3 +168,16 @@ def questions(
             f"Wrote {len(chosen)} questions for {total} points to {out}, with --seed {seed}.\n"
             "Print exam.html. The answers are in key.html, moodle.xml and canvas.zip."
         )
+
+
+def slides(folder: Path, lecture: list[int]) -> list[str]:
+    """Build six lectures as PowerPoint files, from the lessons' own figures."""
+    from iristeach_lecturer.slides.content import stand_ins_were_used
+    from iristeach_lecturer.slides.deck import STAND_INS, write_decks
+    from iristeach_lecturer.slides.source import lectures
+
+    chosen = [each for each in lectures() if each.number in lecture or not lecture]
+    for deck in write_decks(folder, chosen, progress=True):
+        print(f"Wrote {deck}", flush=True)
+    advice = "Run `iristeach data`, and then build the slides again."
+    return [f"{STAND_INS} {advice}"] if stand_ins_were_used() else []
