@@ -5,9 +5,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import chdir
+from copy import deepcopy
 from dataclasses import replace
 from string import Formatter
 from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
 
 from iristeach.core.files import expanded
 from iristeach.core.parameters import Spec
@@ -16,15 +19,17 @@ from iristeach.course import eyes
 from iristeach.course.controls import in_words
 from iristeach.course.explorer import Explorer
 from iristeach.course.page import Panel
+from iristeach_lecturer.slides.figures import cropped
 from iristeach_lecturer.slides.lesson import Lesson, Shown
 from iristeach_lecturer.slides.source import Slide
 
 
 class Content(NamedTuple):
-    """A slide whose texts are filled in, and the parts of its figure."""
+    """A slide whose texts are filled in, the parts of its figure, and the line above its title."""
 
     slide: Slide
     parts: list[Shown]
+    banner: str
 
 
 def run_lessons(slides: Iterable[Slide], progress: bool = False) -> dict[int, Lesson]:
@@ -59,6 +64,9 @@ def content(slide: Slide, lessons: dict[int, Lesson]) -> Content:
         lesson = lessons[slide.lesson]
         parts = _parts(slide, lesson) if slide.figure else []
         names = lesson.back_to(lesson.moment(slide.figure, slide.expressions()))
+        parts += [Shown(eval(code, names), slide.alt) for code in slide.draw]
+    if slide.crop:
+        parts = [part._replace(thing=cropped(part.thing, *slide.crop)) for part in parts]
 
     def filled(text: str) -> str:
         return "".join(
@@ -67,9 +75,12 @@ def content(slide: Slide, lessons: dict[int, Lesson]) -> Content:
         )
 
     words, notes = [*map(filled, slide.words)], filled(slide.notes).strip()
+    banner = "Question for the room" if slide.kind == "question" else ""
     if slide.kind == "live":
-        words.append(_instruction(slide, lessons[slide.lesson]))
-    credits = [part.thing.credit for part in parts if isinstance(part.thing, Panel)]
+        banner, move = _instruction(slide, lessons[slide.lesson])
+        words.append(move)
+    panels = [part.thing for part in parts if isinstance(part.thing, Panel)]
+    credits = [credit for panel in panels for credit in panel.credit.split(" · ")]
     origin = f"iristeach, lesson {slide.lesson}" if slide.lesson else "iristeach"
     credit = " · ".join(dict.fromkeys(filter(None, [*credits, filled(slide.credit), origin])))
     captions = [*map(filled, slide.captions)]
@@ -80,7 +91,7 @@ def content(slide: Slide, lessons: dict[int, Lesson]) -> Content:
         ]
     table = [[*map(filled, row)] for row in slide.table]
     done = replace(slide, title=filled(slide.title), notes=notes, words=words, credit=credit)
-    return Content(replace(done, table=table), parts)
+    return Content(replace(done, table=table), parts, banner)
 
 
 def _parts(slide: Slide, lesson: Lesson) -> list[Shown]:
@@ -92,9 +103,12 @@ def _parts(slide: Slide, lesson: Lesson) -> list[Shown]:
         figures = [lesson.shown[slide.figure]]
     parts = []
     for figure in figures:
-        if len(figure) == 1 and slide.panels and hasattr(figure[0].thing, "savefig"):
-            whole, alt = figure[0]
-            figure = [Shown(axes, alt) for axes in whole.axes]
+        if isinstance(drawn := figure[0].thing, Figure):
+            drawn = deepcopy(drawn)
+            drawn.set_size_inches(drawn.get_size_inches() / slide.lettering)
+            figure = [figure[0]._replace(thing=drawn), *figure[1:]]
+            if len(figure) == 1 and slide.panels:
+                figure = [figure[0]._replace(thing=axes) for axes in drawn.axes]
         # A panel that shows a photograph's bare pixels has no credit, but its neighbours have.
         credits = (part.thing.credit for part in figure if isinstance(part.thing, Panel))
         credit = " · ".join(dict.fromkeys(filter(None, credits)))
@@ -115,15 +129,15 @@ def _explored(explorer: Explorer, values: dict[str, Any]) -> list[Shown]:
     ]
 
 
-def _instruction(slide: Slide, lesson: Lesson) -> str:
+def _instruction(slide: Slide, lesson: Lesson) -> tuple[str, str]:
     """Say which explorer to open and what to move, in the words that the lesson shows."""
     explorer = lesson.explorers[slide.figure]
     name = lesson.cells[slide.figure].splitlines()[0].removeprefix("# Explorer: ")
     moves = []
     for control, value in slide.settings[-1].items():
         kind = explorer.kinds[control]
-        label = (
-            (kind.symbol or kind.meaning) if isinstance(kind, Spec) else control.replace("_", " ")
-        )
-        moves.append(f"{label} → {in_words(value)}")
-    return f"Lesson {slide.lesson}, explorer “{name}”: {'; '.join(moves)}"
+        label = control.replace("_", " ")
+        if isinstance(kind, Spec):
+            label = f"{kind.symbol} {kind.meaning}".strip()
+        moves.append(f"“{label}” to {in_words(value)}")
+    return f"Live: lesson {slide.lesson}, explorer “{name}”", f"Set {', and '.join(moves)}"

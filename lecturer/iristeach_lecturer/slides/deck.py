@@ -13,13 +13,11 @@ from pptx.util import Pt
 from iristeach.tools.outputs import check_free, write_report
 from iristeach_lecturer.slides import figures, theme
 from iristeach_lecturer.slides.content import Content, content, run_lessons, stand_ins_were_used
-from iristeach_lecturer.slides.source import Lecture
+from iristeach_lecturer.slides.lesson import Shown
+from iristeach_lecturer.slides.source import Lecture, Slide
 from iristeach_lecturer.slides.theme import Area
 
-TAGS = {
-    "question": ("Question for the room", MSO_THEME_COLOR.ACCENT_2),
-    "live": ("Live: move a slider", MSO_THEME_COLOR.ACCENT_3),
-}
+BANNERS = {"question": MSO_THEME_COLOR.ACCENT_2, "live": MSO_THEME_COLOR.ACCENT_3}
 STAND_INS = (
     "The photographs were not at hand, so synthetic eyes stand in for them. Pictures and numbers "
     "that are called real are not, and the words may not fit them."
@@ -35,7 +33,7 @@ def file_name(lecture: Lecture) -> str:
 def write_decks(
     folder: Path, lectures: Sequence[Lecture], progress: bool = False
 ) -> Iterator[Path]:
-    """Write a deck for each lecture, and yield its path. An edited deck stops all before it starts."""
+    """Write a deck for each lecture, and yield its path. If one was edited, write none."""
     check_free(folder, map(file_name, lectures))
     for lecture in lectures:
         lessons = run_lessons(lecture.slides, progress)
@@ -50,18 +48,18 @@ def deck(lecture: Lecture, contents: Sequence[Content], stand_ins: bool) -> byte
     about = made.core_properties
     about.title, about.author, about.last_modified_by = lecture.title, "iristeach", "iristeach"
     about.comments, about.language = "", "en-GB"
-    words = [f"Lecture {lecture.number}. {lecture.about}", *[STAND_INS] * stand_ins]
+    words = [lecture.about, f"Iris recognition, lecture {lecture.number}", *[STAND_INS] * stand_ins]
     notes = f"Minutes 0 to {COVER_MINUTES}.\n{lecture.notes}"
     _slide(made, theme.COVER, lecture.title, words, "iristeach", notes)
     clock: float = COVER_MINUTES
-    for slide, parts in contents:
-        layout, area = _layout(Content(slide, parts))
+    for slide, parts, banner in contents:
+        layout, area = _layout(slide, parts)
         credit = "Synthetic eyes stand in for the photographs · " * stand_ins + slide.credit
         notes = f"Minutes {clock:g} to {clock + slide.minutes:g}.\n{slide.notes}"
         clock += slide.minutes
         page = _slide(made, layout, slide.title, slide.words, credit, notes)
         if slide.kind:
-            _tag(page, *TAGS[slide.kind])
+            _banner(page, banner, BANNERS[slide.kind])
         if parts:
             figures.place(page.shapes, parts, area)
         elif slide.table:
@@ -71,9 +69,8 @@ def deck(lecture: Lecture, contents: Sequence[Content], stand_ins: bool) -> byte
     return file.getvalue()
 
 
-def _layout(each: Content) -> tuple[str, Area]:
+def _layout(slide: Slide, parts: list[Shown]) -> tuple[str, Area]:
     """Choose where the words go, and return the area that is left for the figure."""
-    slide, parts = each
     if not parts and not slide.table:
         return theme.WORDS, theme.BODY
     if not slide.words:
@@ -99,13 +96,16 @@ def _slide(made: Any, name: str, title: str, words: list[str], credit: str, note
         copy = deepcopy(shape.element)
         copy.xpath(".//p:cNvPr")[0].set("id", str(page.shapes._next_shape_id))
         page.shapes._spTree.append(copy)
-    list(page.shapes)[-2].text_frame.text = credit
+    footer = list(page.shapes)[-2]
+    footer.text_frame.text = credit
+    # LibreOffice ignores the style of a footer that has no place of its own.
+    footer.left, footer.top, footer.width, footer.height = theme.CREDIT.lengths()
     page.notes_slide.notes_text_frame.text = notes.strip()
     return page
 
 
-def _tag(page: Any, words: str, colour: MSO_THEME_COLOR) -> None:
-    band = page.shapes.add_textbox(*theme.TAG.lengths())
+def _banner(page: Any, words: str, colour: MSO_THEME_COLOR) -> None:
+    band = page.shapes.add_textbox(*theme.BANNER.lengths())
     band.fill.solid()
     band.fill.fore_color.theme_color = colour
     figures.write(band, words, 18)
@@ -114,7 +114,7 @@ def _tag(page: Any, words: str, colour: MSO_THEME_COLOR) -> None:
 
 def _table(page: Any, rows: list[list[str]], title: str, area: Area) -> None:
     """Add a table, whose columns share the width by the length of their texts."""
-    height = min(area.height - 10, 64 * len(rows))
+    height = min(area.height - 10, 72 * len(rows))
     area = area._replace(y=area.y + (area.height - height) / 2, height=height)
     shape = page.shapes.add_table(len(rows), len(rows[0]), *area.lengths())
     figures.describe(shape, f"A table: {title}")
@@ -122,7 +122,7 @@ def _table(page: Any, rows: list[list[str]], title: str, area: Area) -> None:
     for column, length in zip(shape.table.columns, lengths, strict=True):
         column.width = Pt(area.width * length / sum(lengths))
     for cell, text in zip(shape.table.iter_cells(), (t for row in rows for t in row), strict=True):
-        cell.vertical_anchor = MSO_ANCHOR.MIDDLE
+        cell.vertical_anchor, cell.margin_left = MSO_ANCHOR.MIDDLE, Pt(14)
         figures.add_text(paragraph := cell.text_frame.paragraphs[0], text)
         for run in paragraph.runs:
-            run.font.size = Pt(24)
+            run.font.size = Pt(28 if sum(lengths) < 75 else 24)

@@ -64,6 +64,20 @@ def is_narrow(parts: Sequence[Shown]) -> bool:
     return width / height < 1.8
 
 
+def cropped(panel: Panel, across: float, down: float) -> Panel:
+    """Keep the middle of a picture: these shares of its width and height. A chart stays whole."""
+    if (aspect := _aspect(panel)) is None:
+        return panel
+
+    def draw(width: int, height: int) -> np.ndarray:
+        whole = min(width / across, aspect * height / down)
+        pixels = panel.draw(round(whole), round(2 * whole / aspect))
+        top, left = round(len(pixels) * (1 - down) / 2), round(whole * (1 - across) / 2)
+        return pixels[top : len(pixels) - top, left : round(whole) - left]
+
+    return panel._replace(draw=draw)
+
+
 def describe(shape: Any, alt: str) -> None:
     """Give a shape its text for a screen reader."""
     shape.element.xpath(".//p:cNvPr")[0].set("descr", alt)
@@ -130,7 +144,7 @@ def _panels(shapes: Any, parts: Sequence[Shown], area: Area) -> None:
         else:
             pixels = _chart(panel, width, height)
         about = f"{' '.join(panel.title.split())}. " * bool(panel.title)
-        about += f"From a figure that shows: {alt}"
+        about += f"The whole figure: {alt}" if about else alt
         _picture(shapes, encode_png(pixels), about, Area(x, y + above, width, height))
         if panel.legend and not shared:
             _legend(shapes, panel, Area(x, y + above + height + 2, width, below))
@@ -224,7 +238,8 @@ def _board(shapes: Any, board: Board, alt: str, area: Area) -> None:
             leaves, enters = (RIGHT, LEFT) if right > 0 else (LEFT, RIGHT)
         else:
             leaves, enters = (BOTTOM, TOP) if lower > 0 else (TOP, BOTTOM)
-        arrow = group.shapes.add_connector(MSO_CONNECTOR.STRAIGHT, 0, 0, 0, 0)
+        corner = boxes[first].left, boxes[first].top
+        arrow = group.shapes.add_connector(MSO_CONNECTOR.STRAIGHT, *corner, *corner)
         arrow.begin_connect(boxes[first], leaves)
         arrow.end_connect(boxes[second], enters)
         arrow.shadow.inherit, arrow.line.width = False, Pt(2.5)

@@ -20,6 +20,10 @@ class Slide:
     figure: str = ""
     panels: list[int] = field(default_factory=list)
     settings: list[dict[str, Any]] = field(default_factory=list)
+    draw: list[str] = field(default_factory=list)
+    alt: str = ""
+    crop: list[float] = field(default_factory=list)
+    lettering: float = 1
     captions: list[str] = field(default_factory=list)
     table: list[list[str]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
@@ -27,10 +31,11 @@ class Slide:
     kind: str = ""
 
     def expressions(self) -> list[str]:
-        """Return the Python expressions in all the texts."""
+        """Return the Python expressions in all the texts, and those that draw."""
         cells = [cell for row in self.table for cell in row]
         texts = self.title, self.notes, self.credit, *self.words, *self.captions, *cells
-        return [code for text in texts for _, code, _, _ in Formatter().parse(text) if code]
+        fields = (code for text in texts for _, code, _, _ in Formatter().parse(text))
+        return [*filter(None, fields), *self.draw]
 
 
 @dataclass(frozen=True)

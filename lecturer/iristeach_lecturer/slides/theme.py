@@ -32,7 +32,7 @@ TITLE = Area(30, 22, 900, 56)
 BODY = Area(30, 84, 900, 418)
 BELOW, BESIDE = Area(30, 428, 900, 76), Area(650, 84, 280, 418)
 """The two places for a few words that go with a picture."""
-TAG, CREDIT, NUMBER = Area(0, 0, 960, 26), Area(30, 504, 850, 32), Area(880, 504, 50, 32)
+BANNER, CREDIT, NUMBER = Area(0, 0, 960, 26), Area(30, 504, 850, 32), Area(880, 504, 50, 32)
 
 COVER, WORDS, WORDS_BELOW, WORDS_BESIDE = "Title", "Words", "Words below", "Words beside"
 COLOURS = {"dk2": "0B3C5D", "accent1": "0B3C5D", "accent2": "FFD98A", "accent3": "BFE5D4"}
@@ -73,10 +73,10 @@ def blank_deck() -> Any:
         layout.name = name
         remove(layout.placeholders[2])  # the date
     _style(cover.placeholders[0], Area(70, 130, 820, 150), 54, colour="tx2", bold=True)
-    _style(cover.placeholders[1], Area(70, 290, 820, 150), 28, gap=8)
+    _style(cover.placeholders[1], Area(70, 280, 820, 210), 28, gap=8)
     _style(words.placeholders[1], BODY, 30, gap=22)
-    _style(below.placeholders[1], BELOW, 24, align="ctr", gap=2)
-    _style(beside.placeholders[1], BESIDE, 24, gap=18)
+    _style(below.placeholders[1], BELOW, 26, align="ctr", gap=2)
+    _style(beside.placeholders[1], BESIDE, 26, gap=18)
     return deck
 
 
