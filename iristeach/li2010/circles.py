@@ -132,7 +132,7 @@ def pupil(
 
     Notes
     -----
-    Our reading: the square is centred on the limbus, and is tried at `PUPIL_GRID`² places.
+    Our reading: the square is centred on the limbus, and holds a grid of `PUPIL_GRID` rows.
     """
     offsets = limbus.r * np.linspace(-shift, shift, PUPIL_GRID)
     x, y = np.reshape(np.meshgrid(limbus.x + offsets, limbus.y + offsets), (2, -1))

@@ -22,6 +22,8 @@ def rectangle_sum(answer: Answer) -> None:
             "You need all four corners, not two.": integral[bottom, right] - corner,
         }
         expect(answer(integral, top, left, bottom, right), total, mistakes=mistakes)
+    grey = regions.grey(eyes.get("synthetic").image)
+    expect(answer(cv2.integral(grey).astype(float), 90, 140, 210, 260), grey[90:210, 140:260].sum())
 
 
 def _boost(weights: np.ndarray, wrong: np.ndarray) -> tuple[float, np.ndarray]:

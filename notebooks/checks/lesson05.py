@@ -1,11 +1,13 @@
 """Checks for lesson 5, on Hough voting and the integro-differential operator."""
 
-from functools import partial
+from functools import cache
 
 import numpy as np
 
+from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle, Ellipse
 from iristeach.core.method import Method
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
 from iristeach.li2010 import circles, voting
 
@@ -13,6 +15,12 @@ check = Checks()
 
 DEGREES = "Convert eps to radians before you take its sine."
 INWARDS = "Gradients that point inwards pass your test too. Test the dot product."
+
+
+@cache
+def _realistic() -> Flow:
+    """Return the method at work on a realistic eye."""
+    return eyes.flow("li2010", "synthetic")
 
 
 def _angle(ix: np.ndarray, iy: np.ndarray, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
@@ -45,6 +53,20 @@ def may_vote(answer: Answer) -> None:
     )
 
 
+@cache
+def _realistic_votes() -> Case:
+    """Return one layer of a realistic eye, with an ε so far from every angle that none ties."""
+    edges, gradient, *_ = _realistic().call("circle_votes").arguments
+    radius = round(_realistic().a.best.circle.r / _realistic().parameters.shrink)
+    steps = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+    dx, dy = steps[:, np.rint(np.hypot(*steps)) == radius]
+    ix, iy = gradient[:, edges, None].astype(float)
+    angles = _angle(ix, iy, dx, dy)
+    near = np.unique(angles[(angles > 5) & (angles < 7)])
+    widest = np.diff(near).argmax()
+    return Case(edges, gradient, np.array([radius]), float(near[widest : widest + 2].mean()))
+
+
 @check.exercise("li2010")
 def circle_votes(answer: Answer) -> None:
     rng = np.random.default_rng(5)
@@ -60,6 +82,7 @@ def circle_votes(answer: Answer) -> None:
             Case(one, rightwards, np.array([3]), 25.0),
             Case(edges, gradient, np.array([2, 3, 5]), 20.0),
             Case(edges, gradient, np.array([4]), 55.0),
+            _realistic_votes(),
         ],
         mistakes={
             DEGREES: lambda e, g, r, eps: voting.circle_votes(e, g, r, _as_if_radians(eps)),
@@ -76,10 +99,14 @@ def circle_votes(answer: Answer) -> None:
 @check.exercise("li2010")
 def eye_ellipse(answer: Answer) -> None:
     rng = np.random.default_rng(5)
-    one, upwards = np.zeros((8, 12), bool), np.zeros((2, 8, 12))
-    one[1, 9], upwards[1] = True, -1
+    one, upwards = np.zeros((12, 12), bool), np.zeros((2, 12, 12))
+    one[6, 9], upwards[1] = True, -1
     flat = np.array([[8.0, 4.5]])
-    cases = [Case(one, upwards, flat), Case(one & False, upwards, flat)]
+
+    # Here a vote on the wrong side has a counter of its own, so it cannot pass for a lost vote.
+    wrong_side = {"The centre is at x - dx, y - dy.": lambda e, g, s: voting.eye_ellipse(e, -g, s)}
+    compare(answer, voting.eye_ellipse, [Case(one, upwards, flat)], mistakes=wrong_side)
+    cases = [Case(one & False, upwards, flat), Case(*_realistic().call("eye_ellipse").arguments)]
 
     # One vote falls in the last counter. More fall just below the picture, and to its right.
     for height, width in [(8, 12), (9, 13)]:
@@ -91,14 +118,7 @@ def eye_ellipse(answer: Answer) -> None:
         edges, gradient = rng.random((22, 31)) < 0.5, rng.normal(size=(2, 22, 31))
         gradient[:, 5:9, 7:12] = 0
         cases.append(Case(edges, gradient, rng.uniform((5, 2), (12, 6), (3, 2))))
-    compare(
-        answer,
-        voting.eye_ellipse,
-        cases,
-        mistakes={
-            "The centre is at x - dx, y - dy.": lambda e, g, s: voting.eye_ellipse(e, -g, s),
-        },
-    )
+    compare(answer, voting.eye_ellipse, cases)
 
 
 @check.exercise("li2010")
@@ -111,6 +131,7 @@ def fine_edges(answer: Answer) -> None:
             Case(np.ones((7, 11), bool), Ellipse(5.0, 3.0, 2.5, 0.5), 1.0),
             Case(edges, Ellipse(14.0, 6.0, 5.2, 2.1), 2.0),
             Case(edges, Ellipse(2.0, 14.0, 6.3, 3.2), 0.0),
+            Case(_realistic().edges, _realistic().eye_ellipse, 3.3),
         ],
         mistakes={
             "a and b are only half of the width and height.": lambda e, ellipse, margin: (
@@ -132,35 +153,8 @@ def top_circles(answer: Answer) -> None:
         [
             Case(np.array([[[1, 0, 7], [4, 2, 3]]]), np.array([9]), 2),
             Case(rng.integers(0, 4, (3, 5, 7)), np.array([10, 11, 14]), 10),
+            Case(_realistic().circle_votes[12:15], _realistic().radii[12:15], 10),
         ],
-    )
-
-
-def _contrast(
-    grey: np.ndarray, x: int, y: int, r: int, reach: int = 2, turn: float = 2 * np.pi
-) -> float:
-    ways = np.exp(1j * turn * np.arange(64) / 64)
-    points = np.round(x + 1j * y + np.outer([r + reach, r - reach], ways))
-    outer, inner = grey[points.imag.astype(int), points.real.astype(int)].mean(axis=1)
-    return float(outer - inner)
-
-
-@check.exercise()
-def circle_contrast(answer: Answer) -> None:
-    y, x = np.indices((21, 25))
-    cone = 10 * np.hypot(x - 13, y - 10)  # every ring has a grey of its own
-    noise = np.random.default_rng(5).uniform(0, 255, (50, 80))  # and here every pixel has
-    compare(
-        answer,
-        _contrast,
-        [Case(cone, 13, 10, 6), Case(noise, 45, 24, 17), Case(noise, 21, 27, 12)],
-        mistakes={
-            "Subtract the inside from the outside.": partial(_contrast, reach=-2),
-            "The radii are r + 2 and r - 2.": partial(_contrast, reach=4),
-            "np.cos and np.sin take radians, not degrees.": partial(_contrast, turn=360),
-            "Go all the way round the circle.": partial(_contrast, turn=np.pi),
-            "Take the mean of the points, not their sum.": lambda *given: 64 * _contrast(*given),
-        },
     )
 
 
@@ -185,25 +179,11 @@ def circle_cid(answer: Answer) -> None:
             Case(255 - disc, Circle(13.0, 10.0, 6.0), 1.0),
             Case(noise, Circle(45.3, 24.6, 17.5), 0.8),
             Case(noise, Circle(8.2, 40.7, 7.4), 2.2),
+            Case(_realistic().grey, _realistic().a.best.circle, 1.5),
         ],
         tolerance=0.01,
         mistakes={
             "The CID is positive where the grey rises outwards.": lambda *given: -_cid(*given),
             "Take the mean of the points, not their sum.": lambda *given: 64 * _cid(*given),
         },
-    )
-
-
-def _as_candidate(method: Method, answer: Answer) -> Method:
-    return method.replace(best_circle=lambda *given: circles.Candidate(*answer(*given)))
-
-
-@check.exercise("li2010", step=_as_candidate)
-def best_circle(answer: Answer) -> None:
-    top = [Circle(200.0, 150.0, 50.0), Circle(180.0, 140.0, 60.0), Circle(210.0, 155.0, 45.0)]
-    lists = [2.5], [1.0, 4.0, 2.0], [1.0, -6.0, 2.0], [1.0, 3.0, 3.0], [-2.0, -1.0, -3.0]
-    compare(
-        answer,
-        lambda *given: tuple(circles.best_circle(*given)),
-        [Case(top[: len(cids)], cids) for cids in lists],
     )

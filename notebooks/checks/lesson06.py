@@ -1,17 +1,26 @@
 """Checks for lesson 6, on closed eyes and skin."""
 
+from functools import cache
+
 import numpy as np
 
+from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle
 from iristeach.core.method import Method
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare
+from iristeach.data import Label
 from iristeach.li2010 import circles, closed, skin
 from iristeach.li2010.circles import Candidate
 from iristeach.li2010.model import load_model
 
 check = Checks()
 
-BEND = "np.polyfit(x, y, 2)[0]"
+
+@cache
+def _realistic() -> Flow:
+    """Return the method at work on a realistic eye, which it doubts."""
+    return eyes.flow("li2010", "synthetic", eps_iris=15)
 
 
 @check.exercise("li2010")
@@ -35,6 +44,7 @@ def lash_mask(answer: Answer) -> None:
             Case(black, 0.7),
             Case(white, 2.0),
             *(Case(ramp, sigma) for sigma in (1.0, 2.0, 3.5)),
+            Case(eyes.flow("li2010", "closed", detector_votes=30).small, 4.0),
         ],
     )
 
@@ -44,19 +54,22 @@ def _as_line(method: Method, answer: Answer) -> Method:
 
 
 @check.exercise("li2010", step=_as_line)
-def lash_line(answer: Answer) -> None:
+def trace_lashes(answer: Answer) -> None:
     two = np.array([[0, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 0]], bool)
     arch = np.zeros((7, 10), bool)
     arch[0, 0] = True
     arch[[5, 4, 3, 3, 3, 4, 4, 5, 6], [2, 3, 4, 5, 6, 6, 7, 8, 9]] = True
+    realistic = _realistic().lash_mask
     blots = np.random.default_rng(6).random((12, 16)) < 0.4
     compare(
         answer,
         closed.lash_line,
-        [Case(two), Case(two & False), Case(arch), Case(blots)],
+        [Case(two), Case(two & False), Case(two | True), Case(arch), Case(blots), Case(realistic)],
         mistakes={
             "Each point is x, y: the column comes first.": lambda m: closed.lash_line(m)[:, ::-1],
-            "Subtract 1, to undo the frame.": lambda m: closed.lash_line(m) + 1,
+            "Add no frame round the mask: the picture's border is no edge.": lambda m: (
+                closed.lash_line(np.pad(m, 1)) - 1
+            ),
         },
     )
 
@@ -71,6 +84,7 @@ def is_closed(answer: Answer) -> None:
         [
             *(Case(line, 0.02) for line in (*lines, lines[0][:3], lines[0][:2], np.empty((0, 2)))),
             Case(lines[3], 0.05),
+            Case(_realistic().lash_line, 0.02),
             Case(np.c_[x, np.zeros_like(x)], 0.02),
         ],
     )
@@ -93,6 +107,7 @@ def likelihood_ratio(answer: Answer) -> None:
         [
             Case(np.array([5, 3]), np.array([0, 3])),
             Case(np.array([90, 400, 7, 0, 31, 0]), np.array([3, 0, 12, 25, 9, 0])),
+            Case(*load_model(None).counts),
         ],
         mistakes={
             "Divide each histogram by its own total.": lambda s, o: (s + 1) / (o + 1),
@@ -111,11 +126,18 @@ def roc_point(answer: Answer) -> None:
     rng = np.random.default_rng(6)
     is_skin = rng.random(200) < 0.8
     ratios = rng.lognormal(np.where(is_skin, 1, -1))
+    realistic = Case(_realistic().likelihood, eyes.get("synthetic").labels == Label.SKIN, 2.0)
     few = np.array([9, 4, 1, 0.5, 2, 0.1]), np.arange(6) < 4
     compare(
         answer,
         lambda ratios, truth, eps: _rates(skin.skin(ratios, eps), truth),
-        [Case(*few, 0.3), Case(*few, 1), Case(ratios, is_skin, 0.7), Case(ratios, is_skin, 0)],
+        [
+            Case(*few, 0.3),
+            Case(*few, 1),
+            Case(ratios, is_skin, 0.7),
+            Case(ratios, is_skin, 0),
+            realistic,
+        ],
         mistakes={
             "Divide by the size of each class, not by all the pixels.": lambda r, truth, eps: (
                 np.mean((r > eps) & truth),
@@ -123,53 +145,6 @@ def roc_point(answer: Answer) -> None:
             ),
             "The detection rate comes first.": lambda r, truth, eps: _rates(r > eps, ~truth),
             "A ratio equal to the threshold is not skin.": lambda r, t, eps: _rates(r >= eps, t),
-        },
-    )
-
-
-def _as_skin(method: Method, answer: Answer) -> Method:
-    return method.replace(skin=lambda *given: np.asarray(answer(*given)))
-
-
-@check.exercise("li2010", step=_as_skin)
-def skin_mask(answer: Answer) -> None:
-    ratios = np.array([[9, 4, 1], [0.5, 2, 0.1]])
-    compare(
-        answer,
-        skin.skin,
-        [Case(ratios, 0.7), Case(ratios, 2.0)],
-        mistakes={"A ratio equal to the threshold is not skin.": np.greater_equal},
-    )
-
-
-@check.exercise("li2010")
-def dilated_skin(answer: Answer) -> None:
-    spot = np.zeros((10, 14), bool)
-    spot[4:6, 4:6] = True
-    speckled = np.random.default_rng(6).random((27, 36)) < 0.3
-    compare(
-        answer,
-        skin.dilated_skin,
-        [Case(spot, np.zeros((5, 7), np.uint8)), Case(speckled, np.zeros((9, 12), np.uint8))],
-    )
-
-
-@check.exercise("li2010", step="skin_in_b")
-def skin_share(answer: Answer) -> None:
-    top = np.indices((5, 7))[0] < 2
-    speckled = np.random.default_rng(6).random((12, 16)) < 0.3
-    compare(
-        answer,
-        skin.skin_in_b,
-        [
-            Case(top, Circle(3.0, 2.0, 1.2)),
-            Case(top, Circle(30.0, 2.0, 3.0)),
-            Case(speckled, Circle(13.0, 3.0, 5.5)),
-        ],
-        mistakes={
-            "Divide by the pixels of the circle, not of the picture.": lambda is_skin, circle: (
-                np.mean(is_skin & circle.mask(is_skin.shape))
-            )
         },
     )
 
@@ -190,5 +165,6 @@ def choose_limbus(answer: Answer) -> None:
             ),
             Case(Candidate(first, 0.0), None, 0.0, 0.1),
             Case(Candidate(first, 0.0), Candidate(second, 3.0), 0.0, 0.1),
+            Case(*_realistic().call("limbus").arguments),
         ],
     )

@@ -1,5 +1,6 @@
 """Checks for lesson 7, on the eyelids."""
 
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -7,37 +8,26 @@ import numpy as np
 import scipy
 
 from iristeach.core.eyelids import column_edgels
+from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle, Parabola, fit_parabola
 from iristeach.core.kinds import described
 from iristeach.core.method import Method
+from iristeach.core.sampling import sample
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, Wrong, compare, expect
 from iristeach.li2010 import lids
 
 check = Checks()
 
 
+@cache
+def _realistic() -> Flow:
+    """Return the method at work on a realistic eye."""
+    return eyes.flow("li2010", "synthetic")
+
+
 def _edgels(gradient: np.ndarray, threshold: float) -> np.ndarray:
     return column_edgels(gradient, np.ones(gradient.shape, bool), threshold)
-
-
-@check.exercise("li2010", step="lid_gradient")
-def column_gradient(answer: Answer) -> None:
-    band = np.repeat(np.array([[40, 40, 40, 200, 200, 90, 90]], np.uint8).T, 3, axis=1)
-    noise = np.random.default_rng(7).integers(0, 256, (20, 9), np.uint8)
-    compare(
-        answer,
-        lids.lid_gradient,
-        [Case(band, Circle(1.0, 3.0, 5.0), 0.2), Case(noise, Circle(4.0, 9.0, 12.0), 0.15)],
-        tolerance=1e-3,
-        mistakes={
-            "Work down the columns.": lambda grey, limbus, sigma: (
-                lids.lid_gradient(grey.T, limbus, sigma).T
-            ),
-            "sigma is in iris radii, but the filter needs pixels.": lambda grey, limbus, sigma: (
-                lids.lid_gradient(grey, limbus, sigma / limbus.r)
-            ),
-        },
-    )
 
 
 @check.exercise()
@@ -47,7 +37,13 @@ def strongest_edgels(answer: Answer) -> None:
     compare(
         answer,
         _edgels,
-        [Case(small, 2.0), Case(noise, 1.2), Case(noise, 0.4), Case(noise, 9.0)],
+        [
+            Case(small, 2.0),
+            Case(noise, 1.2),
+            Case(noise, 0.4),
+            Case(noise, 9.0),
+            Case(_realistic().lid_gradient, 4.0),
+        ],
         mistakes={
             "Leave out the columns whose best is too weak.": lambda g, _: _edgels(g + 99, 0),
             "Each point is x, y: the column comes first.": lambda g, t: _edgels(g, t)[:, ::-1],
@@ -82,6 +78,7 @@ def both_lid_edgels(answer: Answer) -> None:
             Case(20 - rows, small, 0.0),
             Case(noise, Circle(14.3, 9.6, 7.2), 0.9),
             Case(noise, Circle(30.4, 18.2, 6.1), 0.2),
+            Case(*_realistic().call("upper_edgels").arguments),
         ],
         mistakes={"The upper lid comes first.": lambda *given: _both(*given)[::-1]},
     )
@@ -111,41 +108,56 @@ def short_list(answer: Answer) -> None:
             Case(lid, limbus, 0.07, 0.75),
             Case(astray, limbus, 0.11, 0.5),
             Case(astray, limbus, 0.19, 0.2),
+            Case(_realistic().upper_edgels[::9], _realistic().limbus, 0.1013, 0.3),
         ],
     )
 
 
 def _close_contest() -> list[Case]:
-    """Return cases in which a flat lid just beats a steep one, and just loses: ds decides."""
-    limbus, rows = Circle(20.0, 10.0, 6.0), np.array([[0.0001, 20, 1], [0.08, 20, 6]])
+    """Return cases in which a flat lid just beats a steep one, and just loses: ds decides.
+
+    A third lid has by far the smallest f, so that taking the loser is not taken for that mistake.
+    """
+    limbus = Circle(20.0, 10.0, 6.0)
+    rows = np.array([[0.0001, 20, 1], [0.08, 20, 6], [0.0001, 20, 38]])
 
     def case(top: float) -> Case:
-        gradient = np.abs(np.indices((36, 41), np.float32)[1] - 20)
-        gradient[:4] = top
+        gradient = np.abs(np.indices((40, 41), np.float32)[1] - 20)
+        gradient[:4], gradient[36:] = top, -5
         return Case(gradient, limbus, rows, 3.0)
 
     tie = scipy.optimize.bisect(lambda top: case(top)(lids.upper_lid).c - 3, 0, 20, xtol=1e-3)
     return [case(tie - 0.02), case(tie + 0.02)]
 
 
+def _unweighted(gradient: np.ndarray, limbus: Circle, rows: np.ndarray, reach: float) -> Parabola:
+    x = limbus.x + limbus.r * np.outer([-1, 1], np.linspace(1, reach, lids.ARC_POINTS))
+    means = [sample(gradient, x, Parabola(*row)(x)).mean() for row in rows]
+    return Parabola(*rows[np.argmax(means)])
+
+
 @check.exercise("li2010")
 def upper_lid(answer: Answer) -> None:
-    small, two = Circle(4.0, 3.0, 2.0), np.array([[0.1, 4, 0], [0.1, 4, 3]])
-    band = np.zeros((7, 9), np.float32)
-    band[3:6] = 1
-    cases = [Case(band, small, two, 2.0), Case(0 * band, small, two, 2.0)]
-    cases += [Case(band, small, two[:0], 2.0), *_close_contest()]
-    rng = np.random.default_rng(7)
+    # Each hint has cases in which only its own mistake leads to its candidate.
+    small, four = Circle(4.0, 3.0, 2.0), np.array([[0.01, 4, c] for c in (1, 4, 7, 10)])
+    bands = np.repeat(np.float32([1, 3, -1, 2]), 3)[:, None] + np.zeros(9, np.float32)
+    smallest = {"That is the smallest f.": lambda g, *others: lids.upper_lid(-g, *others)}
+    compare(answer, lids.upper_lid, [Case(bands, small, four, 2.0)], mistakes=smallest)
+    signed = {"Keep the sign of the gradient.": lambda g, *others: lids.upper_lid(abs(g), *others)}
+    compare(answer, lids.upper_lid, [Case(bands - 1.5, small, four, 2.0)], mistakes=signed)
+    compare(answer, lids.upper_lid, [Case(0 * bands, small, r, 2.0) for r in (four, four[:0])])
+    plain = {
+        "A plain mean gives that lid. Check the weights ds, and divide by their sum.": _unweighted
+    }
+    compare(answer, lids.upper_lid, _close_contest(), mistakes=plain)
+
+    gradient, limbus, rows, reach = _realistic().call("upper_lid").arguments
+    cases, rng = [Case(gradient, limbus, rows[::13], reach)], np.random.default_rng(7)
     for reach in np.linspace(1.3, 3, 12).tolist():
         noise = scipy.ndimage.gaussian_filter(rng.normal(0, 5, (60, 90)), 0.7).astype(np.float32)
         rows = rng.uniform((0.004, 38, 2), (0.04, 52, 30), (40, 3))
         cases.append(Case(noise - np.float32(2), Circle(45.5, 30.0, 13.0), rows, reach))
-    compare(
-        answer,
-        lids.upper_lid,
-        cases,
-        mistakes={"That is the smallest f.": lambda g, *others: lids.upper_lid(-g, *others)},
-    )
+    compare(answer, lids.upper_lid, cases)
 
 
 def _trials(lucky: float, risk: float) -> int:
@@ -194,3 +206,13 @@ def lower_lid(answer: Answer) -> None:
             raise Wrong(
                 f"Your parabola is not the fit to the {good.sum()} inliers. {advice}", right
             )
+
+    # On a realistic eye several sets of inliers are equally good, so only their number is judged.
+    edgels, limbus, eps_distance = given = _realistic().call("lower_lid").arguments
+    x, y = edgels.T
+    yours, enough = (
+        np.sum(np.abs(lid(x) - y) < eps_distance * limbus.r)
+        for lid in (answer(*given), _realistic().lower_lid)
+    )
+    if yours < 0.8 * enough:
+        raise Wrong(f"On a realistic eye your lid has {yours} inliers, but {enough} are possible.")

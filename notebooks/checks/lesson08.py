@@ -1,15 +1,24 @@
 """Checks for lesson 8, on highlights and the pupil."""
 
+from functools import cache
+
 import numpy as np
 import scipy
 
+from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle
+from iristeach.core.histograms import histogram, valleys
+from iristeach.course import eyes
 from iristeach.course.exercises import Answer, Case, Checks, compare, expect
 from iristeach.li2010 import circles, highlights
 
 check = Checks()
 
-RINGS = "sample(picture, x + across, y + down)"
+
+@cache
+def _realistic() -> Flow:
+    """Return the method at work on a realistic eye."""
+    return eyes.flow("li2010", "synthetic")
 
 
 @check.exercise()
@@ -27,6 +36,9 @@ def last_valley(answer: Answer) -> None:
         ([4, 4, 4, 4, 4, 4, 4], None),
     ]:
         expect(answer(np.array(counts, float)), valley)
+    grey, region, _ = _realistic().call("reflections").arguments
+    smooth = histogram(grey[region], sigma=12)
+    expect(answer(smooth), max(valleys(smooth), default=None))
 
 
 @check.exercise("li2010", step="reflections")
@@ -43,6 +55,7 @@ def highlight_mask(answer: Answer) -> None:
         grey = np.concatenate([*parts, np.arange(256)]).clip(0, 255).astype(np.uint8)
         region = np.indices((50, 60))[1] >= 4
         cases.append(Case(grey.reshape(50, 60), region, sigma))
+    cases.append(Case(*_realistic().call("reflections").arguments))
     compare(
         answer,
         highlights.reflections,
@@ -50,24 +63,6 @@ def highlight_mask(answer: Answer) -> None:
         mistakes={
             "Only pixels of the region count.": lambda grey, region, sigma: highlights.reflections(
                 grey, region | True, sigma
-            )
-        },
-    )
-
-
-@check.exercise("li2010", step="without_highlights")
-def fill_highlights(answer: Answer) -> None:
-    """There is a bright spot inside the limbus, and another outside it that must stay."""
-    plain = np.full((7, 9), 60, np.uint8)
-    patterned = np.random.default_rng(8).integers(50, 80, (14, 18), np.uint8)
-    plain[3, 4:6] = plain[0, 0] = patterned[5:8, 7:10] = patterned[:2, :2] = 240
-    compare(
-        answer,
-        highlights.without_highlights,
-        [Case(plain, Circle(4.0, 3.0, 3.0), 4.0), Case(patterned, Circle(9.0, 7.0, 6.0), 9.0)],
-        mistakes={
-            "Fill only the highlights inside the limbus.": lambda grey, limbus, sigma: (
-                highlights.without_highlights(grey, limbus._replace(r=99), sigma)
             )
         },
     )
@@ -94,6 +89,7 @@ def find_pupil(answer: Answer) -> None:
     for sigma in (0.8, 1.5, 2.2):
         noise = scipy.ndimage.gaussian_filter(rng.normal(128, 90, (60, 70)), 0.7)
         cases.append(Case(noise.clip(0, 255).astype(np.uint8), limbus, 0.2, 0.3, 0.65, sigma))
+    cases.append(Case(*_realistic().call("pupil").arguments))
     compare(
         answer,
         circles.pupil,

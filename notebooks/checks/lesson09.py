@@ -25,16 +25,11 @@ class _NamedSteps(SimpleNamespace):
 
 
 def _as_diagram(method: Method, answer: Answer) -> Method:
-    """Make the answer the method's diagram, and note for the workbench which way it went."""
+    """Make the answer the method's diagram."""
 
     def diagram(image: np.ndarray, steps: Steps, p: Any, model: None) -> Eye:
         named = _NamedSteps(**{name: getattr(steps, name) for name in (*method.steps, "keep")})
-        eye, seen = answer(image, named, p), steps.stages
-        if "b" in seen:
-            steps.keep(branch="B" if seen.get("limbus") == seen["b"].best.circle else "A after B")
-        else:
-            steps.keep(branch="closed" if "is_closed" in seen else "A")
-        return eye
+        return answer(image, named, p)
 
     return replace(method, diagram=diagram)
 
