@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
-from torch.nn.functional import cross_entropy, interpolate, smooth_l1_loss
+from torch.nn.functional import interpolate, smooth_l1_loss
 
 from iristeach.cnn.inputs import MAPS, VERDICTS
 
@@ -43,10 +43,10 @@ def segmenter_loss(network: nn.Module, x: Tensor, bits: Tensor, whole: Tensor) -
         interpolate(maps.float(), scale_factor=2.0, mode="bilinear"),
         said.float().flatten(1),
     )
-    verdict = whole[:, 0].long()
-    off = (said[:, 3:] - whole[:, 1:]).abs() * (verdict != VERDICTS.index("no eye"))[:, None]
+    right = whole[:, :3]  # both "open" and "closed", where that is not known
+    off = (said[:, 3:] - whole[:, 3:]).abs() * (1 - right[:, VERDICTS.index("no eye"), None])
     rest = [
-        0.3 * cross_entropy(said[:, :3], verdict),
+        -0.3 * (said[:, :3].log_softmax(1) + right.log()).logsumexp(1).mean(),
         0.15 * off[:, 0].mean(),
         0.2 * off[:, 1:].mean(),
     ]

@@ -12,6 +12,12 @@ from .scene import Scene, bell, log_uniform, pack, ramp, smooth_noise
 LASH_LINE = 0.08
 """The landmarks of the upper lid lie on the lashes, up to this many iris radii too high."""
 
+WIDE_PUPIL = 0.6, 0.82
+"""The radius of a pupil in the dark, which is easily taken for a black iris."""
+
+PALE = 70
+"""Only an iris that is brighter than this gets such a pupil, or the two could not be told apart."""
+
 
 class RealEye:
     """The surroundings of one eye of a portrait. Lengths are in iris radii from the limbus centre.
@@ -51,6 +57,11 @@ class RealEye:
         corners = (np.abs(self.along) == 1) / np.float32(9)
         return np.minimum(self.v - self.upper, self.lower - self.v) - corners
 
+    @property
+    def tone(self) -> np.ndarray:
+        """The colour of the outer iris."""
+        return np.median(self.picture[np.abs(self.to_limbus - 0.8) < 0.1], axis=0)
+
     def _pupil_range(self) -> tuple[float, float]:
         """Bracket the pupil's radius: tightly if the red channel shows a clear step."""
         radii, seen = np.arange(0.12, 0.7, 0.05), (self.v > -0.15) & (self.to_pupil < 0.8)
@@ -73,7 +84,7 @@ class RealEye:
     def alter(self) -> None:
         """Apply a random choice of the changes below."""
         rng, chance, infrared = self.rng, self.rng.random(9), self.scene.infrared
-        downcast = rng.random() < 0.2 and not self.closed
+        downcast = rng.random() < 0.25 and not self.closed
         if self.closed:
             self.move_lid(0)
         elif downcast:
@@ -91,10 +102,14 @@ class RealEye:
                 self.new_pupil()
             if chance[1] < 0.5 and not infrared:
                 self.darken_iris()
+            elif rng.random() < 0.3 and (infrared or self.tone.mean() > PALE):
+                self.dilate(rng.uniform(*WIDE_PUPIL))
             if chance[2] < 0.3:
                 self.move_lid(rng.uniform(0.35, 0.9))
             if chance[3] < 0.5:
                 self.look_aside()
+        if not self.closed and not downcast and rng.random() < 0.12:
+            self.raise_lid(rng.uniform(0.15, 0.45))
         if infrared:
             self.in_infrared()
         for _ in range(0 if self.closed else rng.choice(4, p=(0.55, 0.3, 0.1, 0.05)) + infrared):
@@ -106,7 +121,7 @@ class RealEye:
             self.make_up()
         if chance[5] < (0.7 if self.closed or downcast else 0.4):
             self.add_lashes(self.closed or downcast or rng.random() < 0.3, thick=downcast)
-        if chance[6] < 0.15:
+        if chance[6] < 0.2:
             self.add_glasses()
 
     def _pull(
@@ -135,6 +150,14 @@ class RealEye:
             self.pose, self.to_limbus = self.pose._replace(y=y), self.to_limbus + 9
             self.to_pupil += 9
 
+    def raise_lid(self, share: float) -> None:
+        """Stretch the lower lid over a share of the gap, as in a smile or seen from below."""
+        lift = share * (self.lower - self.upper)
+        self.lower = self.lower - lift
+        pull = (1 - (self.v - self.lower - 0.1) / (0.8 + 2 * np.abs(lift))).clip(0, 1)
+        self.paint(self._pull(self.picture, 0, -lift * pull), ramp(self.v - self.lower + 0.05, 0.1))
+        self.glint *= self.depth > 0
+
     def smooth_lid(self) -> None:
         """Cover the stretched lashes and crease with the bare, bulging skin of a lowered lid."""
         rng, above, r = self.rng, self.upper - self.v, self.limbus.r
@@ -151,7 +174,11 @@ class RealEye:
     def bend(self, curve: float) -> None:
         """Arch the whole eye, as a camera sees it from below: the lower lid becomes straight."""
         drop = curve * (np.minimum(self.u[0] ** 2, 9) - 2) * bell(self.u[0] ** 2, 12)
-        self.picture = self._pull(self.picture, 0, drop * bell(self.v**2, 6))
+        layers = self.picture, self.to_limbus, self.to_pupil, self.glint
+        bent = (self._pull(layer, 0, drop * bell(self.v**2, 6)) for layer in layers)
+        self.picture, self.to_limbus, self.to_pupil, self.glint = bent
+        sag = np.interp((self.pose.x - self.limbus.x) / self.limbus.r, self.u[0], drop)
+        self.pose = self.pose._replace(y=self.pose.y + float(sag) * self.limbus.r)
         self.upper, self.lower = self.upper + drop, self.lower + drop
 
     def darken_iris(self) -> None:
@@ -178,6 +205,13 @@ class RealEye:
         tone = np.median(iris[self.to_limbus < 0.8], axis=0)
         edge = ramp(pupil - self.to_pupil, rng.uniform(0.03, 0.12)) * ramp(self.depth - 0.05, 0.1)
         self.paint(self._pupil_colour(tone), edge)
+        self.pupil_range = pupil, pupil
+
+    def dilate(self, pupil: float) -> None:
+        """Paint a wider pupil over the iris, but not over its glints."""
+        black = self.tone * self.rng.uniform(0.05, 0.55 if self.scene.infrared else 0.3)
+        edge = ramp(pupil - self.to_pupil, self.rng.uniform(0.02, 0.1)) * ramp(self.depth, 0.08)
+        self.paint(black, edge * (1 - self.glint.clip(0, 1) ** 2))
         self.pupil_range = pupil, pupil
 
     def _pupil_colour(self, iris: np.ndarray) -> np.ndarray:
@@ -211,6 +245,8 @@ class RealEye:
         rng, (x, y, r), infrared = self.rng, self.limbus, self.scene.infrared
         size, dark = rng.uniform(0.85, 1.3), rng.random() < 0.45 and not infrared
         pupil = rng.uniform(0.25, 0.52) if dark else rng.triangular(0.14, 0.35, 0.7)
+        if not dark and rng.random() < (0.25 if infrared else 0.08):
+            pupil = rng.uniform(*WIDE_PUPIL)
         across = rng.uniform(-1, 1) * float(rng.choice((0.6, 1.2, 1.7)))
         column = np.abs(self.u[0] - across).argmin()
         down = float(self.upper[column] + self.lower[column] + margin) / 2 + rng.normal(-0.12, 0.22)
@@ -275,10 +311,15 @@ class RealEye:
     def add_glint(self) -> None:
         """Mirror a small lamp in the cornea, and at times in the tears along the lids."""
         rng, (x, y, r) = self.rng, self.limbus
-        u, v = (np.subtract(self.pose[:2], (x, y)) / r + rng.normal(0, 0.35, 2)).tolist()
-        size = rng.uniform(0.17, 0.4) ** 2
+        u, v = (np.subtract(self.pose[:2], (x, y)) / r + rng.normal(0, 0.4, 2)).tolist()
+        size = rng.uniform(0.17, 0.33 if self.scene.infrared else 0.4) ** 2
         width, height = (size * rng.uniform(0.8, 1.25, 2)).tolist()
+        width *= rng.uniform(1, 4) if rng.random() < 0.08 else 1  # smeared along the sensor's rows
         reach = np.hypot((self.u - u) / width, (self.v - v) / height)
+        if self.scene.infrared and rng.random() < 0.5:  # two lamps, side by side
+            across, down = (size * rng.normal((3.2, 0), 0.8)).tolist()
+            twin = np.hypot((self.u - u - across) / width, (self.v - v - down) / height)
+            reach = np.minimum(reach, twin)
         glint = ramp(1 - reach, rng.uniform(0.3, 0.9)) * (self.depth > 0)
         glint = np.maximum(glint, rng.uniform(0, 0.2) * bell(reach, 2))
         for lid in (self.upper, self.lower):
@@ -325,13 +366,13 @@ class RealEye:
         rng = self.rng
         u, v, power = self.u - rng.normal(0, 0.15), self.v - rng.uniform(0, 0.7), rng.uniform(2, 5)
         reach = (
-            np.abs(u / rng.uniform(3.2, 3.9)) ** power + np.abs(v / rng.uniform(1.7, 2.3)) ** power
+            np.abs(u / rng.uniform(2.9, 4.2)) ** power + np.abs(v / rng.uniform(1.3, 2.4)) ** power
         )
         outside = 2.5 * (reach ** (1 / power) - 1)
         veil = smooth_noise(rng, u.shape, self.limbus.r * rng.uniform(1.5, 3)).clip(0, 1)
         self.paint(rng.uniform(130, 255, 3), rng.uniform(0, 0.3) * veil * (outside < 0))
-        frame = ramp(rng.uniform(0.05, 0.3) - np.abs(outside), 0.06)
-        self.paint(rng.random() ** 3 * rng.uniform(120, 220, 3), frame)
+        frame = ramp(log_uniform(rng, 0.05, 0.5) - np.abs(outside), 0.06)
+        self.paint(rng.random() ** 3 * rng.uniform(120, 220, 3), frame * ramp(-self.depth, 0.1))
 
     def paste(self) -> None:
         """Write the eye, its labels and its pose into the scene."""

@@ -9,12 +9,14 @@ import cv2
 import numpy as np
 
 from iristeach.cnn.inputs import MAPS
-from iristeach.core.geometry import Pose
+from iristeach.core.geometry import Ellipse, Pose
 
 T = TypeVar("T")
 BIT = {name: 1 << place for place, name in enumerate(MAPS)}
 UNKNOWN = {name: bit << 8 for name, bit in BIT.items()}
 """Each pixel has a bit for each map, and another that says that its truth is not known."""
+
+NOTHING_KNOWN = sum(UNKNOWN.values())
 
 
 @dataclass
@@ -27,14 +29,21 @@ class Scene:
         Labels, as `pack` stores them.
     blur : float
         σ of the blur that the picture has to begin with, in iris radii.
+    closed : bool or None
+        None if it is not known.
+    infrared : bool or None
+        None if it may be photographed either way.
+    unsure : list of Pose
+        Places that may hold an eye that has no label.
     """
 
     image: np.ndarray
     eyes: list[Pose] = field(default_factory=list)
     bits: np.ndarray | None = None
-    closed: bool = False
+    closed: bool | None = False
     blur: float = 0.0
-    infrared: bool = False
+    infrared: bool | None = None
+    unsure: list[Pose] = field(default_factory=list)
 
     @cached_property
     def pyramid(self) -> list[np.ndarray]:
@@ -50,6 +59,17 @@ def pack(maps: Mapping[str, np.ndarray], unknown: Mapping[str, np.ndarray]) -> n
     planes = [plane * np.uint16(BIT[name]) for name, plane in maps.items()]
     planes += [plane * np.uint16(UNKNOWN[name]) for name, plane in unknown.items()]
     return np.bitwise_or.reduce(planes)
+
+
+def roughly(irises: Sequence[Ellipse], shape: tuple[int, ...]) -> np.ndarray:
+    """Return the labels of a picture of which nothing is known but about where its irises are."""
+    inner, outer = np.zeros((2, *shape[:2]), np.uint8)
+    for x, y, a, b, angle in irises:
+        for plane, size in ((inner, 1.7), (outer, 2.3)):
+            cv2.ellipse(plane, ((x, y), (size * a, size * b), np.degrees(angle)), 1, -1)
+    bits = pack({"whole iris": inner}, {"whole iris": outer - inner, "disc": outer})
+    bits |= UNKNOWN["opening"] | UNKNOWN["reflection"] | UNKNOWN["lash"]
+    return bits | outer * np.uint16(UNKNOWN["whole pupil"])
 
 
 def pick(things: Sequence[T], rng: np.random.Generator) -> T:

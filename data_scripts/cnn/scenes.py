@@ -1,6 +1,5 @@
 """The stock of pictures from which views are cut: altered portraits, synthetic eyes, clutter."""
 
-import csv
 from collections import deque
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +12,12 @@ from iristeach.core.images import read_image
 from iristeach.data import Label, crops, portraits, synthetic
 
 from .clutter import clutter, dark_spots, sparse
+from .everyday import Crowd
 from .irises import fade_limbus, mirror
 from .retouch import RealEye
-from .scene import UNKNOWN, Scene, log_uniform, pack, pick
-
-TURNED_HEADS = Path(__file__).with_name("turned_heads.csv")
-"""The model-labelled irises of the train people's three-quarter views."""
+from .scene import Scene, log_uniform, pack, pick, roughly
+from .tables import read_table
+from .tracker import Frame, tracked
 
 CLOSED, INFRARED = 0.09, 0.18
 """The share of such scenes."""
@@ -48,22 +47,11 @@ def sitter(portrait: portraits.Portrait) -> Sitter:
 
 def turned_heads(folder: Path) -> list[Scene]:
     """Return the three-quarter views. All that is known of them is roughly where the irises are."""
-    irises: dict[str, list[Ellipse]] = {}
-    with TURNED_HEADS.open(encoding="utf-8", newline="") as file:
-        for photo, *numbers in list(csv.reader(file))[1:]:
-            irises.setdefault(photo, []).append(Ellipse(*map(float, numbers)))
     scenes = []
-    for photo, ellipses in irises.items():
-        image = read_image(folder / photo)
-        inner, outer = np.zeros((2, *image.shape[:2]), np.uint8)
-        for x, y, a, b, angle in ellipses:
-            for plane, size in ((inner, 1.7), (outer, 2.3)):
-                cv2.ellipse(plane, ((x, y), (size * a, size * b), np.degrees(angle)), 1, -1)
-        bits = pack({"whole iris": inner}, {"whole iris": outer - inner, "disc": outer})
-        bits |= UNKNOWN["opening"] | UNKNOWN["reflection"] | UNKNOWN["lash"]
-        bits |= outer * np.uint16(UNKNOWN["whole pupil"])
-        eyes = [Pose(e.x, e.y, (e.a * e.b) ** 0.5) for e in ellipses]
-        scenes.append(Scene(image, eyes, bits, blur=0.8 / eyes[0].r))
+    for photo, rows in read_table("turned_heads.csv").items():
+        image, irises = read_image(folder / photo), [Ellipse(*row) for row in rows]
+        eyes = [Pose(e.x, e.y, (e.a * e.b) ** 0.5) for e in irises]
+        scenes.append(Scene(image, eyes, roughly(irises, image.shape), blur=0.8 / eyes[0].r))
     return scenes
 
 
@@ -131,7 +119,7 @@ def rendered(rng: np.random.Generator) -> Scene:
     }
     if chance[2] < 0.25:
         fixed |= {"gaze_x": rng.uniform(-1.2, 1.2), "gaze_y": rng.uniform(-0.5, 0.5)}
-        fixed |= {"dilation": rng.uniform(0.14, 0.72), "opening": rng.uniform(0.3, 1)}
+        fixed |= {"dilation": rng.uniform(0.14, 0.8), "opening": rng.uniform(0.3, 1)}
     if chance[3] < 0.12:
         fixed["turn"] = rng.uniform(-50, 50)
     if rng.random() < 0.35 and not infrared:
@@ -164,7 +152,14 @@ class World:
     A decoy is a place with no eye that looks a little like one.
     """
 
-    def __init__(self, people: list[portraits.Portrait], turned: list[Scene]) -> None:
+    def __init__(
+        self,
+        people: list[portraits.Portrait],
+        turned: list[Scene],
+        crowd: Crowd | None,
+        frames: list[Frame],
+    ) -> None:
+        self.crowd, self.frames = crowd, frames
         rng = np.random.default_rng(0)
         self.sitters, self.turned = [sitter(portrait) for portrait in people], turned
         self.parts = [part for person in self.sitters for part in eyeless_parts(person)]
@@ -175,6 +170,7 @@ class World:
         self.heads: deque[Scene] = deque(maxlen=KEPT // 2)
         self.real: deque[Scene] = deque(maxlen=KEPT)
         self.rendered: deque[Scene] = deque(maxlen=KEPT)
+        self.tracked: deque[Scene] = deque(maxlen=KEPT)
         self.clutter: deque[Scene] = deque(maxlen=KEPT)
         self.decoys: deque[tuple[Scene, Pose]] = deque(maxlen=7 * KEPT)
 
@@ -194,3 +190,4 @@ class World:
                     mirror(scene, scene.eyes[0], pick(self.clutter, rng).pyramid[1], rng)
             self.real.append(real)
             self.rendered.append(drawn)
+            self.tracked.append(tracked(pick(self.frames, rng), log_uniform(rng, *RADII), rng))

@@ -1,6 +1,6 @@
 """Train the three networks of the `cnn` method from scratch, and write them as ONNX files.
 
-    python -m data_scripts.cnn.train --turned-heads FOLDER --out build/weights
+    python -m data_scripts.cnn.train --turned-heads DIR --everyday DIR
 
 Only the train people and train seeds are used. Worker processes draw examples without pause,
 while the main process learns from the latest ones, on a GPU if there is one.
@@ -28,7 +28,8 @@ from iristeach.cnn.inputs import PATCH
 from iristeach.cnn.training.networks import Finder, Refiner, Segmenter, folded
 from iristeach.data import portraits
 
-from . import losses, scenes, views
+from . import losses, scenes, tracker, views
+from .everyday import Crowd
 
 NETWORKS = {"finder": Finder, "segmenter": Segmenter, "refiner": Refiner}
 OUTPUTS = {
@@ -75,12 +76,19 @@ class Learner:
 
     The hidden convolutions move by Muon (Jordan et al. 2024): momentum with an orthogonalised
     step, which needs few steps. PyTorch's own takes no convolutions. The rest moves by Adam.
+
+    Batch normalisation makes all filters about as large. Once it is ``folded`` into them they
+    differ, so each filter's step is scaled by its size.
     """
 
-    def __init__(self, network: Any, device: torch.device) -> None:
+    def __init__(self, network: Any, device: torch.device, folded: bool = False) -> None:
         self.network = network.to(device, memory_format=torch.channels_last)
         self.hidden = [p for p in network.body.parameters() if p.ndim == 4]
         self.momenta = [torch.zeros_like(weight) for weight in self.hidden]
+        self.sizes = [
+            weight.detach().square().sum((1, 2, 3), True).sqrt() if folded else 1.0
+            for weight in self.hidden
+        ]
         rest = [p for p in network.parameters() if not any(p is h for h in self.hidden)]
         self.rate, self.on_gpu = torch.zeros((), device=device), device.type == "cuda"
         self.adam = torch.optim.Adam(rest, self.rate, (0.9, 0.99), capturable=self.on_gpu)
@@ -95,8 +103,9 @@ class Learner:
             torch._foreach_lerp_(self.momenta, gradients, 0.07)
             steps = torch._foreach_lerp(gradients, self.momenta, 0.9)
             rate = self.rate * (MUON_RATE / ADAM_RATE)
-            for weight, step in zip(self.hidden, steps, strict=True):
-                weight.addcmul_(orthogonal(step).add_(weight, alpha=DECAY), rate, value=-1)
+            for weight, step, size in zip(self.hidden, steps, self.sizes, strict=True):
+                move = orthogonal(step * size) * size
+                weight.addcmul_(move.add_(weight, alpha=DECAY), rate, value=-1)
 
 
 def orthogonal(step: Tensor) -> Tensor:
@@ -233,23 +242,36 @@ def export(name: str, network: nn.Module, folder: Path) -> None:
         )
 
 
+def parser_of(description: str | None) -> argparse.ArgumentParser:
+    """Return the options that say what to learn from, and where to write."""
+    parser = argparse.ArgumentParser(description=description)
+    add, folder = parser.add_argument, partial(parser.add_argument, type=Path, metavar="DIR")
+    folder("--turned-heads", help="the London set's three-quarter views")
+    folder("--everyday", help="the train split of the everyday faces")
+    folder("--out", default=Path("build/weights"))
+    add("--seed", type=int, default=0)
+    return parser
+
+
+def world_of(options: argparse.Namespace) -> scenes.World:
+    """Load all that is learned from."""
+    turned = scenes.turned_heads(options.turned_heads) if options.turned_heads else []
+    crowd = Crowd(options.everyday) if options.everyday else None
+    return scenes.World(portraits.people("train"), turned, crowd, tracker.frames())
+
+
 def main() -> None:
     """Read the command line, train and export."""
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     add = parser.add_argument
-    add("--turned-heads", type=Path, metavar="DIR", help="the London set's three-quarter views")
     add("--minutes", type=float, default=7.3, help="of training; give a CPU several hours")
     add("--workers", type=int, default=(os.cpu_count() or 1) - 1)
-    add("--seed", type=int, default=0)
-    add("--out", type=Path, default=Path("build/weights"), metavar="DIR")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(0)
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
-    turned = scenes.turned_heads(args.turned_heads) if args.turned_heads else []
-    world = scenes.World(portraits.people("train"), turned)
-    for name, network in train(world, args.minutes, args.seed, args.workers).items():
+    for name, network in train(world_of(args), args.minutes, args.seed, args.workers).items():
         export(name, network, args.out)
 
 

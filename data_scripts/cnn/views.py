@@ -1,5 +1,7 @@
 """Cut a random training example for each network out of the world's scenes."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -8,7 +10,7 @@ from iristeach.cnn.inputs import CELL, PATCH, PATCH_RADIUS, VERDICTS
 from iristeach.core.geometry import Pose
 
 from .camera import photograph
-from .scene import BIT, UNKNOWN, Scene, log_uniform, pick
+from .scene import BIT, NOTHING_KNOWN, UNKNOWN, Scene, log_uniform, pick
 from .scenes import INFRARED, World
 
 Size = tuple[int, int]
@@ -21,12 +23,17 @@ RADII = 2.2, 21
 CROPS = {96: (31, 41), 128: (41, 56), 192: (56, 84)}
 """The sides of the refiner's training crops, and the iris radii in each."""
 
-NOTHING_KNOWN = sum(UNKNOWN.values())
+EVERYDAY, TRACKED = 0.22, 0.15
+"""About the share of eyes that come from the everyday faces, and from the eye tracker. The finder
+gets more of the first, and the refiner none, as their irises are small."""
+
+SOFT = 0.06
+"""A scene that has more blur than this, in iris radii, is given little more."""
 
 
 def framing(pose: Pose, size: Size, r: float, rng: np.random.Generator) -> np.ndarray:
     """Return `Pose.to_patch`, sheared a little, at times foreshortened, and mirrored or not."""
-    narrow = rng.uniform(0.6, 1.2) ** 0.5 if rng.random() < 0.12 else 1
+    narrow = log_uniform(rng, 0.58, 1.5) ** 0.5 if rng.random() < 0.15 else 1
     shear = np.eye(2) + rng.normal(0, rng.choice((0.03, 0.03, 0.1)), (2, 2))
     cos, sin = np.cos(pose.roll), np.sin(pose.roll)
     turn = np.array([[cos, sin], [-sin, cos]])
@@ -90,6 +97,9 @@ def backdrop(world: World, size: Size, rng: np.random.Generator) -> np.ndarray:
 
 def decoy(world: World, rng: np.random.Generator) -> tuple[Scene, Pose]:
     """Return a place that is no eye, at any roll."""
+    if world.crowd and rng.random() < 0.45:
+        scene, pose = world.crowd.decoy(rng)
+        return scene, pose._replace(roll=pick((pose.roll, any_roll(rng)), rng))
     scene, pose = pick(world.decoys if rng.random() < 0.6 else world.face_decoys, rng)
     return scene, pose._replace(roll=any_roll(rng))
 
@@ -116,7 +126,7 @@ def cut_out(view: np.ndarray, kept: np.ndarray, rng: np.random.Generator) -> np.
 
 def in_infrared(scene: Scene, rng: np.random.Generator) -> bool:
     """Say whether to photograph a scene in infrared. Grey must be no sign of an eye."""
-    return scene.infrared if scene.bits is not None else rng.random() < INFRARED
+    return rng.random() < INFRARED if scene.infrared is None else scene.infrared
 
 
 def wide_open(bits: np.ndarray) -> bool:
@@ -145,14 +155,19 @@ def finder_example(world: World, rng: np.random.Generator) -> Example:
     if chance[1] < 0.62:
         close_ups = [world.real, world.real, world.rendered]
         heads = [world.heads, world.heads, world.turned or world.heads]
-        scene = pick(pick(close_ups if chance[2] < r / 18 or isolated else heads, rng), rng)
+        kind: Sequence[Scene] = pick(close_ups if chance[2] < r / 18 or isolated else heads, rng)
+        if (source := rng.random()) < TRACKED * r / 9:
+            kind = world.tracked
+        elif world.crowd and source > 1 - 1.5 * EVERYDAY and r < 14 and not isolated:
+            kind = world.crowd.faces
+        scene = pick(kind, rng)
         pose = pick(scene.eyes, rng)._replace(roll=any_roll(rng))
         if len(scene.eyes) == 2 and chance[3] < 0.08:  # a whole head is no eye
             r = rng.uniform(0.5, 2)
         elif len(scene.eyes) == 1 and chance[3] < 0.1:  # nor is a pupil
-            r, isolated = rng.uniform(30, 70), False
+            r, isolated = rng.uniform(29, 60), False
         behind = backdrop(world, VIEW, rng) if chance[4] < 0.5 else None
-    elif chance[1] < 0.82:
+    elif chance[1] < 0.85:
         scene, pose = decoy(world, rng)
     else:
         scene = pick(world.clutter if chance[2] < 0.6 else world.portraits, rng)
@@ -164,7 +179,7 @@ def finder_example(world: World, rng: np.random.Generator) -> Example:
     if chance[1] < 0.62 and chance[5] < 0.35:
         view = intrude(view, eyes, world, rng)
     glints = bits & BIT["reflection"] > 0
-    blur = random_blur(rng) * (0.3 if isolated else 1)
+    blur = random_blur(rng) * (0.3 if isolated or scene.blur > SOFT else 1)
     view = photograph(view, r, r * blur, rng, in_infrared(scene, rng), glints)
     if isolated and chance[1] < 0.62 and wide_open(bits):
         view = cut_out(view, bits & BIT["disc"] > 0, rng)
@@ -172,14 +187,16 @@ def finder_example(world: World, rng: np.random.Generator) -> Example:
         view = cut_out(view, round_hole(warped(pose, warp), VIEW), rng)
     padded = np.zeros((*VIEW[::-1], 3), np.float32)
     padded[: window[1], : window[0]] = inputs.local_contrast(view[: window[1], : window[0]])
-    return padded, _cell_targets(eyes, window)
+    return padded, _cell_targets(eyes, [warped(place, warp) for place in scene.unsure], window)
 
 
-def _cell_targets(eyes: list[Pose], window: np.ndarray) -> np.ndarray:
+def _cell_targets(eyes: list[Pose], unsure: list[Pose], window: np.ndarray) -> np.ndarray:
     y, x = np.indices((VIEW[1] // CELL, VIEW[0] // CELL)) * CELL + (CELL - 1) / 2
     targets = np.zeros((8, *x.shape), np.float32)
     targets[6] = 1
-    for eye in (eye for eye in eyes if eye.r < 29):
+    for place in (place for place in unsure if place.r > 1.5):
+        targets[6, np.hypot(x - place.x, y - place.y) < max(2.5 * place.r, 10)] = 0
+    for eye in (eye for eye in eyes if 1.5 < eye.r < 29):
         distance = np.hypot(x - eye.x, y - eye.y)
         near = distance < max(1.3 * eye.r, 10)
         targets[6, near] = 0  # close to an eye either answer will do
@@ -235,23 +252,30 @@ def _labelled_view(
         bits &= ~np.uint16(UNKNOWN["disc"] | UNKNOWN["opening"])
         bits[~disc] &= BIT["whole iris"] | BIT["whole pupil"] | UNKNOWN["whole pupil"]
     inside = frame(seen, size, chance[2] < (0.6 if isolated or infrared else 0.12), rng)
+    if scene.infrared is None and rng.random() < 0.5:  # the photograph ends where it really does
+        inside &= cv2.warpAffine(np.ones(scene.image.shape[:2], np.uint8), warp, size)
     bits[inside == 0] |= NOTHING_KNOWN - UNKNOWN["whole iris"]  # only that can be inferred there
     return view, bits, inside
 
 
 def segmenter_example(world: World, rng: np.random.Generator) -> Example:
-    """Return an input, its labels as bits, and its place in `VERDICTS`, blur and roll."""
+    """Return an input, its labels as bits, and which `VERDICTS` are right, blur and roll."""
     chance, blur = rng.random(5), random_blur(rng)
-    if chance[0] < 0.78:
-        kind = world.real if chance[1] < 0.66 else world.rendered
-        scene = pick(world.turned if world.turned and chance[1] < 0.06 else kind, rng)
-        eye, verdict = pick(scene.eyes, rng), "closed" if scene.closed else "open"
+    if chance[0] < 0.82:
+        kind: Sequence[Scene] = world.real if chance[1] < 0.68 else world.rendered
+        if (source := rng.random()) < TRACKED:
+            kind = world.tracked
+        elif world.crowd and source < TRACKED + EVERYDAY / 2:
+            kind = world.crowd.faces
+        scene = pick(world.turned if world.turned and chance[1] < 0.05 else kind, rng)
+        eye, blur = pick(scene.eyes, rng), blur * (0.3 if scene.blur > SOFT else 1)
+        right = {"open": not scene.closed, "closed": scene.closed is None or scene.closed}
     else:
-        (scene, eye), verdict = decoy(world, rng), "no eye"
+        (scene, eye), right = decoy(world, rng), {"no eye": True}
     error = rng.normal(0, (0.11, 0.11, 0.09, 0.17)) * (2.2 if chance[2] < 0.2 else 1)
     if chance[3] > 0.93:  # or a dark iris for a pupil
         error[2] += rng.uniform(0.1, 0.7)
-    elif chance[3] > 0.9:  # or a pupil for an iris
+    elif chance[3] > (0.8 if scene.infrared else 0.89):  # or a pupil for an iris
         error[2] -= rng.uniform(0.2, 0.8)
     elif chance[3] < 0.07:  # the finder takes an eye for upside down now and then
         error[3] += np.pi if chance[3] < 0.04 else rng.uniform(-np.pi, np.pi)
@@ -263,23 +287,27 @@ def segmenter_example(world: World, rng: np.random.Generator) -> Example:
     if chance[4] < 0.12:
         view = intrude(view, [seen], world, rng)
         bits |= UNKNOWN["opening"] | UNKNOWN["lash"]  # it may hide a corner of the eye
-    if verdict == "no eye" and scene.eyes:  # a real eye may show at the edge
+    if "no eye" in right and scene.eyes:  # a real eye may show at the edge
         bits[~round_hole(seen._replace(r=1.5 * seen.r), PATCH)] |= NOTHING_KNOWN
     total_blur = np.hypot(blur, scene.blur) / inputs.BLUR_UNIT
-    whole = VERDICTS.index(verdict), total_blur, np.cos(seen.roll), np.sin(seen.roll)
+    verdicts = (right.get(verdict, False) for verdict in VERDICTS)
+    whole = *verdicts, total_blur, np.cos(seen.roll), np.sin(seen.roll)
     return inputs.standardise(view, inside), bits.view(np.int16), np.array(whole, np.float32)
 
 
 def refiner_example(side: int, world: World, rng: np.random.Generator) -> Example:
     """Return an input and its labels. Half are cut from a scene without resampling its pixels."""
     chance, (least, most), size = rng.random(5), CROPS[side], (side, side)
-    kind = world.real if chance[0] < 0.58 else world.rendered
+    kind = world.real if chance[0] < 0.62 else world.rendered
+    kind = world.tracked if chance[0] < TRACKED else kind
     for _ in range(12):
         eye = (scene := pick(kind, rng)).eyes[0]
         if least <= eye.r <= most and not scene.closed:
             break
     shift = rng.normal(0, 0.05, 2)
-    if chance[1] < (0.05 if kind is world.real else 0.3):  # lashes are labelled all round the eye
+    if chance[1] < (
+        0.3 if kind is world.rendered else 0.05
+    ):  # lashes are labelled all round the eye
         shift = rng.uniform(-1, 1, 2) * (2.2, 0.9)
     x, y = eye[:2] + eye.r * shift
     if chance[2] < 0.55 and least <= eye.r <= most:

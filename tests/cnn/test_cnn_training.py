@@ -1,9 +1,11 @@
-"""Model files, fine-tuning, and the script that trains the networks from scratch."""
+"""Model files, fine-tuning, and the scripts that train the networks."""
 
 import pickle
 import subprocess
 import sys
+from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,8 +15,9 @@ from iristeach import InputError, segment
 from iristeach.cnn import load_model
 from iristeach.cnn.network import WEIGHTS, Model
 from iristeach.cnn.training import examples, fine_tune
+from iristeach.core.images import encode_png, resize
 from iristeach.core.metrics import score
-from iristeach.data import portraits, synthetic
+from iristeach.data import infrared, portraits, synthetic
 
 
 @pytest.fixture
@@ -117,18 +120,50 @@ def test_the_shipped_segmenter_answers_alike_in_pytorch_and_opencv(torch):
     np.testing.assert_allclose(load_model().run(picture, "maps")[0], expected, atol=2e-3)
 
 
-def test_only_train_people_have_model_made_labels(torch):
-    from data_scripts.cnn.scenes import TURNED_HEADS
+def test_a_network_that_release_0_2_0_fine_tuned_still_segments():
+    eye, stored = synthetic.random_eye(1), Path(__file__).parents[1] / "stored/cnn-0.2.0.onnx"
+    assert load_model(stored) != load_model()
+    assert score(segment(eye.image, model=stored).mask, eye.iris).iou > 0.85
 
-    rows = TURNED_HEADS.read_text(encoding="utf-8").splitlines()[1:]
+
+def test_only_train_people_have_model_made_labels():
+    from data_scripts.cnn.tables import read_table
+
     train = {p.person[:3] for p in portraits.people("train") if p.collection == "london"}
-    assert {row.split("/")[1][:3] for row in rows} == train
+    assert {photo.split("/")[1][:3] for photo in read_table("turned_heads.csv")} == train
+    assert set(read_table("tracker_frames.csv")) <= {f.name for f in infrared.frames("train")}
 
 
-def test_training_from_scratch_exports_what_opencv_runs_at_any_size(torch, real_people, tmp_path):
-    from data_scripts.cnn import scenes, train
+@pytest.fixture(scope="module")
+def world(real_people, tmp_path_factory):
+    """A small world, in which a portrait and a synthetic eye stand in for the other photographs."""
+    from data_scripts.cnn import everyday, scenes, tracker
 
-    networks = train.train(scenes.World(real_people[:2], []), minutes=0, seed=0, workers=0)
+    folder = tmp_path_factory.mktemp("everyday")
+    (folder / "10.jpg").write_bytes(encode_png(resize(real_people[0].image(), 224)))
+    eye = synthetic.render(synthetic.Controls(infrared=True))
+    lids = np.array([lid[np.linspace(0, len(lid) - 1, 5).astype(int)] for lid in eye.lids])
+    frame = tracker.Frame(eye.image, eye.limbus_ellipse, eye.pupil, 0.0, lids)
+    return scenes.World(real_people[:2], [], everyday.Crowd(folder), [frame])
+
+
+def test_a_retouched_infrared_eye_keeps_its_labels_on_the_pupil(world):
+    from data_scripts.cnn import scene, tracker
+
+    rng, contrasts = np.random.default_rng(0), []
+    for _ in range(20):
+        made = tracker.tracked(world.frames[0], 40.0, rng)
+        disc, pupil = (made.bits & scene.BIT[name] > 0 for name in ("disc", "whole pupil"))
+        if (disc & pupil).any():
+            contrasts.append(np.median(made.image[disc & pupil]) / made.image[disc & ~pupil].mean())
+    assert len(contrasts) > 12
+    assert np.median(contrasts) < 0.5
+
+
+def test_training_from_scratch_exports_what_opencv_runs_at_any_size(torch, world, tmp_path):
+    from data_scripts.cnn import train
+
+    networks = train.train(world, minutes=0, seed=0, workers=0)
     for name, network in networks.items():
         train.export(name, network, tmp_path)
         shape = {"finder": (48, 112, 3), "segmenter": (64, 96, 3), "refiner": (80, 80, 5)}[name]
@@ -136,3 +171,17 @@ def test_training_from_scratch_exports_what_opencv_runs_at_any_size(torch, real_
         got = Model((tmp_path / f"{name}.onnx").read_bytes()).run(picture, train.OUTPUTS[name][0])
         expected = network.eval()(torch.from_numpy(picture).permute(2, 0, 1)[None])[0].detach()
         np.testing.assert_allclose(got[0].ravel(), expected.ravel(), atol=1e-3)
+
+
+def test_resumed_training_starts_from_the_shipped_weights(torch, world, tmp_path, monkeypatch):
+    from data_scripts.cnn import resume
+
+    monkeypatch.setattr(resume, "FIRST_SCENES", 1)
+    options = Namespace(seed=0, steps=2, rate=4e-4, bfloat16=False, out=tmp_path)
+    resume.resume(world, {"finder": resume.loaded("finder")}, options)
+    picture = np.random.default_rng(0).standard_normal((48, 64, 3), np.float32)
+    before, after = (
+        Model((folder / "finder.onnx").read_bytes()).run(picture, "cells")[0]
+        for folder in (WEIGHTS, tmp_path)
+    )
+    assert 0 < np.abs(after - before).mean() < 0.05

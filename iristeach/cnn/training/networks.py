@@ -24,9 +24,9 @@ class Block(nn.Module):
 def folded(network: nn.Module) -> nn.Module:
     """Fold each batch normalisation into its convolution, in place, as the ONNX files hold them."""
     for block in [module for module in network.eval().modules() if isinstance(module, Block)]:
-        assert isinstance(block.normalisation, nn.BatchNorm2d)
-        block.convolution = nn.utils.fuse_conv_bn_eval(block.convolution, block.normalisation)
-        block.normalisation = nn.Identity()
+        if isinstance(block.normalisation, nn.BatchNorm2d):
+            block.convolution = nn.utils.fuse_conv_bn_eval(block.convolution, block.normalisation)
+            block.normalisation = nn.Identity()
     return network
 
 
@@ -72,7 +72,7 @@ class Segmenter(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = UNet(3, (16, 32, 56, 80), (1, 1, 1, 3), rises=3)
+        self.body = UNet(3, (16, 32, 64, 80), (1, 1, 1, 3), rises=3)
         self.maps = nn.Conv2d(16, len(MAPS), 1)
         self.maps.bias = nn.Parameter(torch.full((len(MAPS),), -2.0))
         self.verdict = nn.Sequential(
