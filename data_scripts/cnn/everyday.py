@@ -28,6 +28,7 @@ MORE_OFTEN = 4
 """A face with eyewear is drawn this many times as often as another."""
 
 PLAINLY_OPEN = 0.95
+LENSES = (72, 72), (152, 72)
 MOUTH, MOUTH_SPREAD = (112, 160), (12, 6)
 SECOND_FACE = 0.0
 """A small eye with more log-odds than this, if it is no mouth, may be that of someone else."""
@@ -47,7 +48,7 @@ def face(path: Path, rows: list[list[float]]) -> Scene:
     if len(eyes) < 2 and EYEWEAR.get(path.name) != "sunglasses":
         scene.unsure = list(ALL_OVER_THE_BAND)
     if rows:
-        scene.blur = float(np.mean([row[4] for row in rows]))
+        scene.blur = min(row[4] for row in rows)  # the plainer eye tells it best
         scene.closed = None if min(row[5] for row in rows) < PLAINLY_OPEN else False
     if scene.unsure or scene.closed is None:
         bits[BAND[0] : BAND[1]] |= NOTHING_KNOWN
@@ -74,6 +75,8 @@ class Crowd:
     ----------
     faces : list of Scene
         Those with a labelled eye.
+    shaded : list of Scene
+        Those in sunglasses.
     tempting, fooling : list of (Scene, Pose)
         What is no eye although the finder votes for it, and although the segmenter agrees.
     """
@@ -81,11 +84,13 @@ class Crowd:
     def __init__(self, folder: Path) -> None:
         table = read_table("everyday_faces.csv")
         self.everyone: list[Scene] = []
+        self.shaded: list[Scene] = []
         self.tempting: list[tuple[Scene, Pose]] = []
         self.fooling: list[tuple[Scene, Pose]] = []
         for path in sorted(folder.glob("*.jpg")):
             scene = face(path, table.get(path.name, []))
             self.everyone += [scene] * (MORE_OFTEN if path.name in EYEWEAR else 1)
+            self.shaded += [scene] * (EYEWEAR.get(path.name) == "sunglasses")
             self.add_decoys(scene)
         self.faces = [scene for scene in self.everyone if scene.eyes]
 
@@ -103,11 +108,14 @@ class Crowd:
                 self.fooling += [(scene, pose), (scene, reading.seen)]
 
     def decoy(self, rng: np.random.Generator) -> tuple[Scene, Pose]:
-        """Return a hard negative, a mouth, or any large part of a face."""
+        """Return a hard negative, a dark lens, a mouth, or any large part of a face."""
         chance = rng.random()
-        if chance < 0.7 and (hard := self.fooling if chance < 0.35 else self.tempting):
+        if chance < 0.55 and (hard := self.fooling if chance < 0.25 else self.tempting):
             return pick(hard, rng)
-        if chance < 0.87:
+        if chance < 0.75 and self.shaded:
+            x, y = rng.normal(pick(LENSES, rng), 8)
+            return pick(self.shaded, rng), Pose(x, y, log_uniform(rng, 14, 48))
+        if chance < 0.9:
             x, y = rng.normal(MOUTH, MOUTH_SPREAD)
             return pick(self.everyone, rng), Pose(x, y, log_uniform(rng, 9, 24))
         x, y = rng.normal((112, 90), 30)

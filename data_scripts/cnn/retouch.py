@@ -102,7 +102,7 @@ class RealEye:
                 self.new_pupil()
             if chance[1] < 0.5 and not infrared:
                 self.darken_iris()
-            elif rng.random() < 0.3 and (infrared or self.tone.mean() > PALE):
+            elif rng.random() < (0.3 if infrared else 0.08 * (self.tone.mean() > PALE)):
                 self.dilate(rng.uniform(*WIDE_PUPIL))
             if chance[2] < 0.3:
                 self.move_lid(rng.uniform(0.35, 0.9))
@@ -112,6 +112,8 @@ class RealEye:
             self.raise_lid(rng.uniform(0.15, 0.45))
         if infrared:
             self.in_infrared()
+        elif not self.closed and rng.random() < (0.55 if downcast else 0.2):
+            self.shade_white()
         for _ in range(0 if self.closed else rng.choice(4, p=(0.55, 0.3, 0.1, 0.05)) + infrared):
             self.add_glint()
         if chance[8] < 0.25:  # a corner in deep shadow
@@ -188,6 +190,14 @@ class RealEye:
         colour = self.rng.uniform(5, 35) * np.array([1.2, 0.9, 0.9])
         self.paint(colour, strength * opacity * (1 - self.glint.clip(0, 1)))
 
+    def shade_white(self) -> None:
+        """Put the white in shadow round a black iris, so that the two resemble iris and pupil."""
+        rng = self.rng
+        self.darken_iris()
+        flesh = rng.uniform(0.35, 0.85) * rng.uniform(0.8, 1) ** np.array([0, 1.2, 1])
+        white = ramp(self.to_limbus - 1, 0.12) * ramp(self.depth + 0.05, 0.2)
+        self.paint(self.picture * flesh, white)
+
     def new_pupil(self) -> None:
         """Stretch the lower iris, which no lamp hides, round a pupil of a known size."""
         rng, pupil = self.rng, self.rng.uniform(0.18, 0.62)
@@ -243,9 +253,9 @@ class RealEye:
         ``margin`` is the width of the upper lid's bare rim, between the lashes and the ball.
         """
         rng, (x, y, r), infrared = self.rng, self.limbus, self.scene.infrared
-        size, dark = rng.uniform(0.85, 1.3), rng.random() < 0.45 and not infrared
+        size, dark = rng.uniform(0.85, 1.3), rng.random() < 0.55 and not infrared
         pupil = rng.uniform(0.25, 0.52) if dark else rng.triangular(0.14, 0.35, 0.7)
-        if not dark and rng.random() < (0.25 if infrared else 0.08):
+        if not dark and rng.random() < (0.25 if infrared else 0.02):
             pupil = rng.uniform(*WIDE_PUPIL)
         across = rng.uniform(-1, 1) * float(rng.choice((0.6, 1.2, 1.7)))
         column = np.abs(self.u[0] - across).argmin()

@@ -119,7 +119,8 @@ def rendered(rng: np.random.Generator) -> Scene:
     }
     if chance[2] < 0.25:
         fixed |= {"gaze_x": rng.uniform(-1.2, 1.2), "gaze_y": rng.uniform(-0.5, 0.5)}
-        fixed |= {"dilation": rng.uniform(0.14, 0.8), "opening": rng.uniform(0.3, 1)}
+        widest = 0.8 if infrared else 0.64
+        fixed |= {"dilation": rng.uniform(0.14, widest), "opening": rng.uniform(0.3, 1)}
     if chance[3] < 0.12:
         fixed["turn"] = rng.uniform(-50, 50)
     if rng.random() < 0.35 and not infrared:

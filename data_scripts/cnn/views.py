@@ -273,9 +273,9 @@ def segmenter_example(world: World, rng: np.random.Generator) -> Example:
     else:
         (scene, eye), right = decoy(world, rng), {"no eye": True}
     error = rng.normal(0, (0.11, 0.11, 0.09, 0.17)) * (2.2 if chance[2] < 0.2 else 1)
-    if chance[3] > 0.93:  # or a dark iris for a pupil
+    if chance[3] > (0.95 if scene.infrared else 0.87):  # or a dark iris for a pupil
         error[2] += rng.uniform(0.1, 0.7)
-    elif chance[3] > (0.8 if scene.infrared else 0.89):  # or a pupil for an iris
+    elif chance[3] > 0.84:  # or a pupil for an iris
         error[2] -= rng.uniform(0.2, 0.8)
     elif chance[3] < 0.07:  # the finder takes an eye for upside down now and then
         error[3] += np.pi if chance[3] < 0.04 else rng.uniform(-np.pi, np.pi)

@@ -40,7 +40,7 @@ log-odds silences its rivals, and otherwise the segmenter chooses between them."
 WORTH_A_LOOK = -2.0
 """The lowest log-odds of a vote that the segmenter is asked about."""
 
-ALONE, SUBJECT, LEADER, PARTNER = 15.0, 8.0, 12.0, 5.0
+ALONE, SUBJECT, LEADER, PARTNER = 12.0, 7.0, 6.0, 2.0
 """The summed log-odds of both networks that an eye needs: by itself, as the one large eye of a
 close-up, as the surer of a pair, and as the other."""
 
@@ -160,8 +160,7 @@ def believed(found: list[Candidate], side: int) -> list[Reading]:
             taken[place + 1 :] |= same[place + 1 :]
     if (kept := kept & ~taken).any():
         return [found[place].reading for place in np.flatnonzero(kept)]
-    large = [each for each in found if each.reading.seen.r > LARGE * side]
-    return [r for belief, r in large if belief > (LEADER if r.closed else SUBJECT)][:1]
+    return [eye for belief, eye in found if belief > SUBJECT and eye.seen.r > LARGE * side][:1]
 
 
 def _fills(found: list[Candidate], side: int) -> bool:

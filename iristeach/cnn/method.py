@@ -30,12 +30,14 @@ CERTAIN = 5.0
 class CnnParameters(Parameters):
     """The few thresholds that are not learned."""
 
-    confidence: float = parameter(0.3, 0.02, 0.98, "probability above which a pixel is in the disc")
+    confidence: float = parameter(
+        0.15, 0.02, 0.98, "probability above which a pixel is in the disc"
+    )
     occlusion: float = parameter(
         0.5, 0.02, 0.98, "probability above which a pixel is a reflection or a lash"
     )
     min_radius: float = parameter(7.0, 0, 100, "smallest limbus radius, in pixels")
-    max_blur: float = parameter(0.14, 0.02, 0.5, "largest σ of the blur, in iris radii")
+    max_blur: float = parameter(0.15, 0.02, 0.5, "largest σ of the blur, in iris radii")
 
 
 def reading(image: np.ndarray, model: Model, *, sighting: Sighting | None = None) -> Reading | None:

@@ -8,7 +8,7 @@ import pytest
 import skimage.data
 from skimage.measure import regionprops
 
-from iristeach import Status, segment
+from iristeach import InputError, Status, segment
 from iristeach.cnn import CNN, find_eyes, labelling, outlines
 from iristeach.cnn.finding import paired
 from iristeach.cnn.inputs import PATCH, PATCH_RADIUS, cut_patch
@@ -17,7 +17,7 @@ from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle, Ellipse, Pose
 from iristeach.core.images import resize
 from iristeach.core.metrics import score
-from iristeach.data import Label, crops, synthetic
+from iristeach.data import Label, crops, infrared, portraits, synthetic
 from iristeach.data.synthetic import Controls, render
 
 CONTROLS = Controls(identity=2_000_000_001, reflections=2, lashes=1, opening=0.75)
@@ -186,11 +186,11 @@ def test_pictures_and_activations_for_the_lessons(eye):
     assert [level.shape[1:] for level in levels] == [(32, 48), (16, 24), (8, 12), (4, 6)]
 
 
-@pytest.mark.parametrize("infrared", [False, True])
-def test_synthetic_eyes_are_segmented_and_closed_ones_reported(infrared):
-    eyes = synthetic.eyes("dev", 20, infrared=infrared)
+@pytest.mark.parametrize("in_infrared", [False, True])
+def test_synthetic_eyes_are_segmented_and_closed_ones_reported(in_infrared):
+    eyes = synthetic.eyes("dev", 20, infrared=in_infrared)
     assert np.mean([score(segment(e.image).mask, e.iris).iou for e in eyes]) > 0.86
-    closed = synthetic.closed_eyes("dev", 20, infrared=infrared)
+    closed = synthetic.closed_eyes("dev", 20, infrared=in_infrared)
     assert [segment(e.image).status for e in closed].count(Status.CLOSED) >= 19
     assert [seen.closed for seen in find_eyes(render(Controls(opening=0)).image)] == [True]
 
@@ -227,6 +227,36 @@ def test_any_roll_is_measured_and_gets_no_stray_lids(eye, degrees):
             [0, -1]
         ]
         assert (found.upper_lid(x), found.lower_lid(x)) == pytest.approx((top, bottom), abs=8)
+
+
+def fetched(source):
+    try:
+        return source.image()
+    except InputError:
+        pytest.skip("the photographs are not at hand: run `iristeach data` or set IRISTEACH_DATA")
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 5])
+def test_a_wide_pupil_between_narrow_lids_is_not_the_iris(number):
+    (found,) = segment(fetched(infrared.frame("p18", number))).eyes
+    assert found.limbus.r == pytest.approx(100, rel=0.2)
+    assert np.cos(found.roll) > 0.9
+
+
+@pytest.mark.parametrize("person", ["p13", "p17", "p22"])
+def test_a_pupil_painted_on_an_infrared_frame_is_not_the_iris(person):
+    result = segment(fetched(infrared.frame(person)))
+    limbus, painted = result.eyes[0].limbus, result.image.copy()
+    painted[limbus._replace(r=0.78 * limbus.r).mask(painted.shape) & result.disc] = 25
+    (found,) = segment(painted).eyes
+    assert (found.limbus.r, found.pupil.r) == pytest.approx((limbus.r, 0.78 * limbus.r), rel=0.1)
+
+
+def test_teeth_are_no_iris():
+    for neutral, smiling in portraits.pairs("dev")[:6]:
+        image, (x, y) = fetched(smiling), neutral.landmarks()[87:104].mean(axis=0).astype(int)
+        for side in (90, 200):
+            assert segment(resize(image[y - 110 : y + 150, x - 170 : x + 170], side)).eyes == ()
 
 
 def test_a_tight_infrared_frame_is_taken_to_be_upright():
