@@ -14,7 +14,8 @@ from torch.nn.functional import interpolate, mse_loss
 
 from iristeach.cnn.inputs import MAPS
 from iristeach.cnn.labelling import REFINERS_SAY
-from iristeach.cnn.network import shipped
+from iristeach.cnn.method import CnnParameters
+from iristeach.cnn.network import log_odds, shipped
 from iristeach.cnn.training.examples import LabelledEye, view
 from iristeach.cnn.training.networks import Segmenter, folded
 from iristeach.core.progress import progress_bar
@@ -25,6 +26,7 @@ KEEPING, KEEPING_VERDICT = 0.5, 0.02
 """How much it counts that the maps without labels, and the verdict, stay as they were."""
 
 DISC, WHOLE_IRIS = MAPS.index("disc"), MAPS.index("whole iris")
+THRESHOLD = log_odds(CnnParameters().confidence)
 
 
 def from_onnx(stored: onnx.ModelProto) -> nn.Module:
@@ -44,8 +46,8 @@ def loss(student: nn.Module, teacher: nn.Module, x: Tensor, planes: Tensor) -> T
     truth, inside, refined = planes.unbind(1)
     odds = interpolate(maps, scale_factor=2.0, mode="bilinear")
 
-    # The mask is cut from both networks' log-odds, so those are what must be right.
-    joint = REFINERS_SAY * refined + (1 - REFINERS_SAY) * odds[:, DISC]
+    # The mask is cut from both networks' log-odds, so those must cross the threshold at its edge.
+    joint = REFINERS_SAY * refined + (1 - REFINERS_SAY) * odds[:, DISC] - THRESHOLD
     error = surprise(joint, truth, inside) + surprise(odds[:, DISC], truth, inside)
     error += surprise(odds[:, WHOLE_IRIS], truth, inside * truth)  # it must hold the whole disc
 
