@@ -35,22 +35,6 @@ def blame(answer: Answer) -> None:
     )
 
 
-@check.exercise()
-def majority(answer: Answer) -> None:
-    rng = np.random.default_rng(1)
-    compare(
-        answer,
-        lambda masks: 2 * np.count_nonzero(masks, axis=0) > len(masks),
-        [Case(list(rng.random((count, 4, 5)) < 0.5)) for count in (3, 4, 5)],
-        mistakes={
-            "One vote is not a majority.": lambda masks: np.any(masks, axis=0),
-            "A majority need not be everyone.": lambda masks: np.all(masks, axis=0),
-            "Exactly half is not a majority.": lambda masks: np.mean(masks, axis=0) >= 0.5,
-            "There are not always three masks.": lambda masks: np.sum(masks, axis=0) > 1,
-        },
-    )
-
-
 def _widened(values: np.ndarray, factor: float) -> np.ndarray:
     return values.mean() + factor * (np.array(people.t_interval(values)) - values.mean())
 
@@ -103,5 +87,7 @@ def paired_difference(answer: Answer) -> None:
             ),
             "Subtract first from second, and not second from first.": swapped[:3],
         }
-        expect(tuple(got[:3]), right[:3], tolerance=1e-4, mistakes=mistakes)
+        # An interval that reaches past -1 or 1 says no more than one that ends there.
+        ends = np.clip(got[1:3], -1, 1)
+        expect((got[0], *ends), right[:3], tolerance=1e-4, mistakes=mistakes)
         expect(got[3], right.verdict, "the verdict on the input below")

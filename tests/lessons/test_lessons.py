@@ -6,6 +6,7 @@ import runpy
 import tomllib
 from collections import Counter
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 
 import nbformat
@@ -159,9 +160,36 @@ def test_its_checks_refuse_every_mutation_of_the_solutions(path, notebook, check
     assert not news, "\n".join(["Add a case, or exempt what is right too:", *news])
 
 
+def main_path(notebook):
+    """Return the cells before Going further, or else before the references."""
+    end = re.compile(r"(?m)^## (Going further|Further reading)")
+    return list(takewhile(lambda cell: not end.search(cell.source), notebook.cells))
+
+
+def test_the_main_path_is_whole(path, notebook, check):
+    cells = main_path(notebook)
+    text = "\n".join(cell.source for cell in cells)
+    assert all(re.search(rf"(?m)^## {part}", text) for part in ("Where", "Take-away", "Quiz"))
+    assert {name for name, each in check.exercises.items() if each.methods} <= set(
+        CHECK.findall(text)
+    ), "a later lesson needs the main exercises"
+    if int(path.name[:2]) in METHOD_LESSONS | BUILDING_LESSONS:
+        assert "diagrams.paper(" in text
+        assert "switches=" not in text and "ladder.rung(" not in text, "these go further"
+
+
+def test_it_uses_the_fields_own_words(notebook):
+    assert not re.findall(r"(?i)\b(?:rungs?|ladders?)\b", joined(notebook, "markdown"))
+
+
+def test_the_main_paths_can_be_finished():
+    cells = [cell for path in LESSONS[:22] for cell in main_path(nbformat.read(path, 4))]
+    assert sum(len(c.source.split()) for c in cells if c.cell_type == "markdown") <= 45_000
+
+
 def test_the_course_as_a_whole():
     code = "\n".join(joined(nbformat.read(path, 4), "code") for path in LESSONS)
-    assert [int(path.name[:2]) for path in LESSONS] == list(range(1, len(LESSONS) + 1))
+    assert [int(path.name[:2]) for path in LESSONS] == list(range(1, 26))
     assert solution_lines(code) >= 400
     repeated = [name for name, count in Counter(CHECK.findall(code)).items() if count > 1]
     assert not repeated, "`lab` finds a student's answer by the exercise's name"
