@@ -45,8 +45,8 @@ def outcome(sample: Sample, method: MethodLike) -> Result:
         return Result(sample.image, (), str(method))
 
 
-def overlap(method: str, samples: Iterable[Sample]) -> str:
-    """Return the disc's mean IoU, its interval over people, and the shares lost and wrong."""
+def overlap(method: str, samples: Iterable[Sample]) -> tuple[str, str, str]:
+    """Return the disc's mean IoU with half its interval over people, and the shares lost and wrong."""
     by_person: dict[str, list[float]] = {}
     wrong = []
     for sample in samples:
@@ -57,7 +57,7 @@ def overlap(method: str, samples: Iterable[Sample]) -> str:
     low, high = interval([np.mean(values) for values in by_person.values()])
     ious = np.concatenate(list(by_person.values()))
     lost = np.mean(ious < LOST)
-    return f"{ious.mean():.3f} ({low:.2f}–{high:.2f}), {lost:.0%}, {np.mean(wrong):.0%}"
+    return f"{ious.mean():.3f} ± {(high - low) / 2:.3f}", f"{lost:.0%}", f"{np.mean(wrong):.0%}"
 
 
 def details(
@@ -95,10 +95,14 @@ def main() -> None:
     options = parser.parse_args()
     sets = close_ups(options.split, options.folders)
 
-    print_header("Method", *sets, "portraits")
+    cells = {}
     for method in options.methods:
         every_set = [*sets.values(), whole_portraits(options.split)]
-        print_row(f"`{method}`", *(overlap(method, samples) for samples in every_set))
+        cells[method] = [overlap(method, samples) for samples in every_set]
+    for place, measure in enumerate(("IoU", "Lost", "Wrong")):
+        print_header(measure, *sets, "portraits")
+        for method, row in cells.items():
+            print_row(f"`{method}`", *(cell[place] for cell in row))
 
     exact = list(synthetic.eyes(options.split, 100))
     closed = list(synthetic.closed_eyes(options.split, 50))
