@@ -46,7 +46,7 @@ def outcome(sample: Sample, method: MethodLike) -> Result:
 
 
 def overlap(method: str, samples: Iterable[Sample]) -> tuple[str, str, str]:
-    """Return the disc's mean IoU with half its interval over people, and the shares lost and wrong."""
+    """Return the disc's mean IoU ± half its interval, and the shares lost and wrong."""
     by_person: dict[str, list[float]] = {}
     wrong = []
     for sample in samples:
