@@ -13,13 +13,13 @@ from matplotlib.backend_bases import FigureCanvasBase
 from iristeach import InputError
 from iristeach.course import plans
 from iristeach.tools.cli import main
-from iristeach_lecturer.questions.bank import choose, questions
+from iristeach_lecturer.questions.bank import SECTIONS, choose, questions
 
 BANK = questions()
 ROOT = Path(__file__).parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 TITLE = '<script>"A/B" & ]]> Prüfung</script>'
-ASKED = "02-iou-of-squares", "02-wider-crop", "17-paired-interval"
+ASKED = "02-iou-of-squares", "02-pooled-pixels", "17-paired-interval"
 
 
 def read_html(text):
@@ -95,6 +95,16 @@ def test_a_plan_gives_the_questions_of_its_lessons(capsys):
     assert main(["questions", "--list", "--plan", "one-lab", "--kind", "argument"]) == 0
     lessons = {int(line[:2]) for line in capsys.readouterr().out.splitlines()[1:]}
     assert lessons == set(map(int, plans.read("one-lab").lessons))
+
+
+def test_a_plan_asks_nothing_about_a_section_that_it_skips():
+    one_week = plans.read("one-week").lessons
+    asked = {question.name for question in choose(0, plan=one_week)}
+    assert {"15-pale-lashes", "23-no-false-match"} <= asked
+    assert not {"06-skin-rate", "23-either-eye", "22-separation"} & asked
+    assert "06-skin-rate" in {question.name for question in choose(0, [6], plan=one_week)}
+    for question in choose(0, only=SECTIONS):
+        assert f"## {SECTIONS[question.name]}" in LESSONS[question.lesson - 1].read_text("utf-8")
 
 
 def test_only_the_key_has_the_answers_and_the_seed(exam):

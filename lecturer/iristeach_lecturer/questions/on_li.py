@@ -111,8 +111,9 @@ def steepest_ring(rng: Random) -> Task:
     axes.set(xticks=range(5, 81, 5), ylim=(0, 200))
     small, large = sorted([(greys[1] - greys[0], pupil), (greys[2] - greys[1], iris)])
     return numerical(
-        "The curve shows the mean grey level on circles round one centre. At which radius is the "
-        "integro-differential operator (the CID) greatest?",
+        "The curve shows the mean grey level on circles round one centre. Of all the radii shown, "
+        "whether or not a limbus could have them, at which is the integro-differential operator "
+        "(the CID) greatest?",
         "The CID is the smoothed slope of this curve, so it is greatest at the steepest rise.",
         f"The rise by {large[0]} levels is steeper than that by {small[0]}. Its middle is at the "
         f"radius {large[1]}.",

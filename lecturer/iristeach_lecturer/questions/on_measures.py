@@ -46,8 +46,8 @@ def under_the_lid(rng: Random) -> Task:
     lid, top = a * dx * dx + c, 150 - sqrt(50**2 - dx**2)
     return numerical(
         "A limbus has its centre at (200, 150) and a radius of 50 pixels; y grows downwards. The "
-        f"upper eyelid is y = {a} (x − 200)² + {c}. In the column x = {200 + dx}, how many pixels "
-        "of the limbus's disc does the lid hide? Treat the height as a real number.",
+        f"upper eyelid is y = {a} (x − 200)² + {c}. In the column x = {200 + dx}, the lid hides "
+        "the top of the limbus's disc. How high is the hidden part, in pixels?",
         f"There the top of the limbus is at y = 150 − √(50² − {dx}²) = {top:.0f}.",
         f"The lid is at y = {a} × {dx}² + {c} = {lid:.2f}, and hides what is above it: "
         f"{lid:.2f} − {top:.0f} = {lid - top:.1f}.",

@@ -246,8 +246,8 @@ def no_false_match(rng: Random) -> Task:
     _, fmr, fnmr = det_curve(*scores)
     return numerical(
         "Each two bars count the pairs whose distance lies between two lines of the grid. The "
-        "threshold is put on the highest line at which no impostor pair matches. What is the false "
-        "non-match rate then, as a percentage?",
+        "threshold is put on the highest line at which no impostor pair matches. What percentage "
+        "of the genuine pairs then fail to match (the FNMR)?",
         f"The threshold is {edges[start]:.2f}. Above it lie {lost} of the {sum(genuine)} genuine "
         "pairs.",
         f"The percentage is 100 × {lost} / {sum(genuine)} = {100 * lost / sum(genuine):.1f}.",

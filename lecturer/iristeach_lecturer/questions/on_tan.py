@@ -165,17 +165,18 @@ def centre_from_a_wave(rng: Random) -> Task:
 
 @question(15, "medium", "calculation")
 def alpha_for_a_pupil(rng: Random) -> Task:
-    lowest, commonest = rng.randrange(8, 25, 2), rng.randrange(90, 140, 5)
+    levels = np.arange(8, 256, 16).tolist()  # the middles of the 16 bins
+    lowest, fullest = rng.choice(levels[:2]), rng.choice(levels[5:9])
     pupil = rng.randrange(30, 50, 2)
-    counts = np.bincount([lowest, pupil, commonest, commonest], minlength=256)
+    counts = np.bincount([lowest, pupil, fullest], [1, 1, 10], minlength=256)
     return numerical(
-        "Tan and Kumar call a pixel pupil if it is darker than α times the sum of the commonest "
-        f"and the lowest level of the iris region. In one eye these levels are {commonest} and "
-        f"{lowest}, and the brightest pixel of the pupil has the level {pupil}. Above which α is "
-        "the whole pupil masked?",
-        f"The threshold is α × ({commonest} + {lowest}), and it must be above {pupil}.",
-        f"So α must be above {pupil} / {commonest + lowest} = {pupil / (commonest + lowest):.2f}.",
-        value=pupil / pupil_threshold(counts, 1.0, bins=256),
+        "Tan and Kumar call a pixel pupil if it is darker than α times the sum of two levels of "
+        "the histogram: that of its fullest bin, and that of its darkest bin that is not empty. In "
+        f"one eye these levels are {fullest} and {lowest}, and the brightest pixel of the pupil "
+        f"has the level {pupil}. Above which α is the whole pupil masked?",
+        f"The threshold is α × ({fullest} + {lowest}), and it must be above {pupil}.",
+        f"So α must be above {pupil} / {fullest + lowest} = {pupil / (fullest + lowest):.2f}.",
+        value=pupil / pupil_threshold(counts, 1.0, bins=16),
         decimals=2,
     )
 
@@ -191,9 +192,9 @@ def scan_for_reflections(rng: Random) -> Task:
     shown = G.round(2)
     stop = max(i for i in bins[1:] if abs(shown[i] - shown[i - 1]) > tau)
     return numerical(
-        "This is the transformed histogram G of an iris. Tan and Kumar's scan for reflections "
-        f"stops at the first bin i that it meets with |G(i) − G(i − 1)| > τ. With τ = {tau}, at "
-        "which bin does it stop?",
+        "This is the bell curve G that Tan and Kumar put in place of an iris's histogram. Bin 0 is "
+        "the darkest. Their scan for reflections stops at the first bin i that it meets with "
+        f"|G(i) − G(i − 1)| > τ. With τ = {tau}, what is that i?",
         "The scan starts at the bright end, bin 15, and moves to the left.",
         f"The first step above τ is {shown[stop - 1]:.2f} − {shown[stop]:.2f}, at i = {stop}.",
         value=reflection_threshold(np.repeat(counts, 16), tau, bins=16) / 16,

@@ -110,10 +110,8 @@ def numerical(
     """
     if tolerance is None:
         tolerance = 10.0**-decimals if decimals else 0.0
-    form = (
-        f"a number with {decimals} decimal{'s' * (decimals > 1)}" if decimals else "a whole number"
-    )
-    task = Task(f"{text} Answer with {form}.", steps, f"{value:z.{decimals}f}", tolerance)
+    form = f"{decimals} decimal place{'s' * (decimals > 1)}" if decimals else "a whole number"
+    task = Task(f"{text} Give {form}.", steps, f"{value:z.{decimals}f}", tolerance)
     if figure is None:
         return task
     png = io.BytesIO()
