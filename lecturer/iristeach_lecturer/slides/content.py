@@ -82,7 +82,9 @@ def content(slide: Slide, lessons: dict[int, Lesson]) -> Content:
     panels = [part.thing for part in parts if isinstance(part.thing, Panel)]
     credits = [credit for panel in panels for credit in panel.credit.split(" · ")]
     origin = f"iristeach, lesson {slide.lesson}" if slide.lesson else "iristeach"
-    credit = " · ".join(dict.fromkeys(filter(None, [*credits, filled(slide.credit), origin])))
+    credit = " · ".join(
+        dict.fromkeys(filter(None, [*credits, *filled(slide.credit).split(" · "), origin]))
+    )
     captions = [*map(filled, slide.captions)]
     if captions and isinstance(parts[0].thing, Panel):
         parts = [
@@ -136,8 +138,8 @@ def _instruction(slide: Slide, lesson: Lesson) -> tuple[str, str]:
     moves = []
     for control, value in slide.settings[-1].items():
         kind = explorer.kinds[control]
-        label = control.replace("_", " ")
+        label = f"“{control.replace('_', ' ')}”"
         if isinstance(kind, Spec):
-            label = f"{kind.symbol} {kind.meaning}".strip()
-        moves.append(f"“{label}” to {in_words(value)}")
+            label = kind.symbol or f"“{kind.meaning}”"
+        moves.append(f"{label} to {in_words(value)}")
     return f"Live: lesson {slide.lesson}, explorer “{name}”", f"Set {', and '.join(moves)}"

@@ -22,6 +22,7 @@ STAND_INS = (
     "The photographs were not at hand, so synthetic eyes stand in for them. Pictures and numbers "
     "that are called real are not, and the words may not fit them."
 )
+STAND_IN_CREDIT = "Synthetic eyes stand in for the photographs"
 COVER_MINUTES = 1
 
 
@@ -50,11 +51,13 @@ def deck(lecture: Lecture, contents: Sequence[Content], stand_ins: bool) -> byte
     about.comments, about.language = "", "en-GB"
     words = [lecture.about, f"Iris recognition, lecture {lecture.number}", *[STAND_INS] * stand_ins]
     notes = f"Minutes 0 to {COVER_MINUTES}.\n{lecture.notes}"
-    _slide(made, theme.COVER, lecture.title, words, "iristeach", notes)
+    _slide(made, theme.COVER, lecture.title, words, lecture.credit or "iristeach", notes)
     clock: float = COVER_MINUTES
     for slide, parts, banner in contents:
         layout, area = _layout(slide, parts)
-        credit = "Synthetic eyes stand in for the photographs · " * stand_ins + slide.credit
+        credit = " · ".join(
+            filter(None, (STAND_IN_CREDIT * stand_ins, lecture.credit, slide.credit))
+        )
         notes = f"Minutes {clock:g} to {clock + slide.minutes:g}.\n{slide.notes}"
         clock += slide.minutes
         page = _slide(made, layout, slide.title, slide.words, credit, notes)

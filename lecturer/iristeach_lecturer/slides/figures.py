@@ -15,6 +15,7 @@ from unittest.mock import patch
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR
@@ -24,6 +25,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
+from iristeach.core import drawing
 from iristeach.core.images import encode_png
 from iristeach.course import charts
 from iristeach.course.page import Panel
@@ -140,12 +142,12 @@ def _panels(shapes: Any, parts: Sequence[Shown], area: Area) -> None:
             write(caption, panel.title)
             caption.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
         if aspects[number]:
-            pixels = panel.draw(round(width), round(height))
+            pixels = _bold(panel, width, height)
         else:
             pixels = _chart(panel, width, height)
         about = f"{' '.join(panel.title.split())}. " * bool(panel.title)
         about += f"The whole figure: {alt}" if about else alt
-        _picture(shapes, encode_png(pixels), about, Area(x, y + above, width, height))
+        _picture(shapes, encode_png(pixels), about, Area(x, y + above, width, height), drop=0)
         if panel.legend and not shared:
             _legend(shapes, panel, Area(x, y + above + height + 2, width, below))
     if shared:
@@ -159,13 +161,25 @@ def _aspect(panel: Panel) -> float | None:
     return 300 / len(panel.draw(300, 3000))
 
 
+def _bold(panel: Panel, width: float, height: float) -> np.ndarray:
+    """Draw a picture with thicker curves, which can be seen from the back of a room."""
+    curve = drawing.curve
+
+    def thicker(picture: np.ndarray, points: np.ndarray, colour: Any, width: int = 1) -> None:
+        curve(picture, points, colour, width + 1)
+
+    with patch.object(drawing, "curve", thicker):
+        return panel.draw(round(width), round(height))
+
+
 def _chart(panel: Panel, width: float, height: float) -> np.ndarray:
     """Draw a chart small, which makes its lettering large, but with many dots to the inch."""
 
     def sharper(size: tuple[float, float], dpi: int, **options: Any) -> Figure:
-        return Figure(size, dpi=SHARPER * dpi, **options)
+        room = ConstrainedLayoutEngine(w_pad=0.14)  # in inches, or the last tick's label is cut
+        return Figure(size, dpi=SHARPER * dpi, **options | {"layout": room})
 
-    scale = CHART_SCALE if width > 300 else CHART_SCALE * 0.85
+    scale = CHART_SCALE * min(1, 0.7 + width / 2000)  # a little less where charts share a row
     with (
         patch.object(charts, "Figure", sharper),
         patch.object(charts, "_axes", charts._axes.__wrapped__),  # not into the lessons' cache
@@ -205,11 +219,12 @@ def _png(thing: Any) -> bytes:
     return file.getvalue()
 
 
-def _picture(shapes: Any, png: bytes, alt: str, area: Area) -> None:
+def _picture(shapes: Any, png: bytes, alt: str, area: Area, drop: float = 0.5) -> None:
+    """Fit a picture into an area. ``drop`` is the share of the spare height that lies above it."""
     across, down = Image.open(io.BytesIO(png)).size
     scale = min(area.width / across, area.height / down)
     width, height = scale * across, scale * down
-    x, y = area.x + (area.width - width) / 2, area.y + (area.height - height) / 2
+    x, y = area.x + (area.width - width) / 2, area.y + drop * (area.height - height)
     describe(shapes.add_picture(io.BytesIO(png), *Area(x, y, width, height).lengths()), alt)
 
 

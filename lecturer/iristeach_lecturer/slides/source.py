@@ -47,6 +47,7 @@ class Lecture:
     about: str
     notes: str
     slides: list[Slide]
+    credit: str = ""
 
     @property
     def number(self) -> int:
