@@ -98,8 +98,8 @@ def test_a_crop_keeps_the_middle():
 
 def test_a_slide_leaves_the_charts_of_the_lessons_as_they_were():
     chart = plots.chart("", "x", "y", plots.line([0, 1], [0, 1]))
-    assert figures._chart(chart, 520, 390).shape == (900, 1200, 3)
-    assert chart.draw(400, 300).shape == (300, 400, 3)
+    assert figures._chart(chart, 650, 390).shape == (900, 1500, 3)  # sharp on a projector
+    assert chart.draw(500, 300).shape == (300, 500, 3)
 
 
 @pytest.fixture(scope="module")

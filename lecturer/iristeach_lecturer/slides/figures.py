@@ -141,10 +141,7 @@ def _panels(shapes: Any, parts: Sequence[Shown], area: Area) -> None:
             caption = shapes.add_textbox(*Area(x, y, width, above - 4).lengths())
             write(caption, panel.title)
             caption.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
-        if aspects[number]:
-            pixels = _bold(panel, width, height)
-        else:
-            pixels = _chart(panel, width, height)
+        pixels = _bold(panel, width, height) if aspects[number] else _chart(panel, width, height)
         about = f"{' '.join(panel.title.split())}. " * bool(panel.title)
         about += f"The whole figure: {alt}" if about else alt
         _picture(shapes, encode_png(pixels), about, Area(x, y + above, width, height), drop=0)
