@@ -162,14 +162,15 @@ def _groups(explorer: Explorer, needs: Needs) -> list[list[str]]:
     """Return the groups of controls that move together, while all others keep their defaults."""
     boxes = [name for name, c in explorer.controls.items() if isinstance(c, widgets.Checkbox)]
     always = ["eye"] * bool(explorer.eyes) + (boxes if len(boxes) <= CROSSED_BOXES else [])
-    groups = [{*always, *g} for g in [*needs.together, *([name] for name in explorer.controls)]]
+    alone = [[name] for name in explorer.controls]
+    groups = [{*always, *group} for group in [*needs.together, boxes, *alone]]
     wanted = [group for group in groups if not any(group < other for other in groups)]
     return [[name for name in explorer.controls if name in group] for group in wanted]
 
 
 def _settings(explorer: Explorer, needs: Needs, names: Sequence[str]) -> list[dict[str, Any]]:
     """Return every combination of the positions of some controls."""
-    choices = product(*(_positions(explorer, needs, name) for name in names))
+    choices = product(*(dict.fromkeys(_positions(explorer, needs, name)) for name in names))
     return [dict(zip(names, choice, strict=True)) for choice in choices]
 
 
@@ -179,11 +180,19 @@ def _positions(explorer: Explorer, needs: Needs, name: str) -> list[Any]:
     if name == "eye":
         named = {*needs.quoted, *needs.at.get(name, ())}
         return [eye for n, eye in enumerate(explorer.eyes) if n < needs.eyes or eye in named]
-    count = EVERY_POSITION if name == "step" else POSITIONS
-    values = needs.at[name] if name in needs.at else positions(control, count)
-    if _is_slider(control):
-        values = [*map(type(control.value), values), control.value]
-    return list(dict.fromkeys([explorer.defaults[name], *values]))
+    default = explorer.defaults[name]
+    if not _is_slider(control):
+        return [default, *needs.at.get(name, positions(control))]
+    if name in needs.at:
+        values = [*map(type(default), needs.at[name])]
+    elif name == "step":
+        values = positions(control, EVERY_POSITION)
+    else:
+        values = positions(control, POSITIONS)
+        nearest = min(values, key=lambda value: abs(value - default))
+        if nearest in values[1:-1]:
+            values.remove(nearest)  # the default takes its place
+    return [default, control.value, *values]  # these two differ if a tick box has moved it
 
 
 def _described(explorer: Explorer, name: str, frames: Sequence[Frame]) -> dict[str, Any]:
