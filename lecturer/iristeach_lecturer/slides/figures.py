@@ -173,8 +173,9 @@ def _chart(panel: Panel, width: float, height: float) -> np.ndarray:
     """Draw a chart small, which makes its lettering large, but with many dots to the inch."""
 
     def sharper(size: tuple[float, float], dpi: int, **options: Any) -> Figure:
-        room = ConstrainedLayoutEngine(w_pad=0.14)  # in inches, or the last tick's label is cut
-        return Figure(size, dpi=SHARPER * dpi, **options | {"layout": room})
+        # A margin in inches, without which the last tick's label is cut off.
+        options["layout"] = ConstrainedLayoutEngine(w_pad=0.14)
+        return Figure(size, dpi=SHARPER * dpi, **options)
 
     scale = CHART_SCALE * min(1, 0.7 + width / 2000)  # a little less where charts share a row
     with (
@@ -207,11 +208,13 @@ def _png(thing: Any) -> bytes:
     """Draw a matplotlib figure, one of its axes, or a `Result`."""
     if not isinstance(thing, Figure | Axes):
         return thing._repr_png_()
-    file, figure, box = io.BytesIO(), thing, "tight"
+    file, figure = io.BytesIO(), thing.figure
+    box: Any = "tight"
+    assert isinstance(figure, Figure)
     if isinstance(thing, Axes):
-        figure = thing.figure
         figure.draw_without_rendering()
-        box = thing.get_tightbbox().transformed(figure.dpi_scale_trans.inverted()).padded(0.03)
+        box = thing.get_tightbbox()
+        box = box.transformed(figure.dpi_scale_trans.inverted()).padded(0.03)
     figure.savefig(file, format="png", dpi=200, bbox_inches=box)
     return file.getvalue()
 
