@@ -156,7 +156,7 @@ def questions(
     if show == bool(out):
         raise InputError("give either --out DIR, to write an exam, or --list")
     if plan:
-        wanted["lessons"] = [*wanted["lessons"], *map(int, read_plan(plan).lessons)]
+        wanted["plan"] = read_plan(plan).lessons
     seed = secrets.randbits(64) if seed is None else seed
     chosen = choose(seed, **wanted)
     total = write_exam(out, chosen, seed, title) if out else 0

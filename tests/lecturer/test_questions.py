@@ -92,9 +92,9 @@ def test_a_choice_meets_its_conditions_and_spreads_over_the_lessons():
 
 
 def test_a_plan_gives_the_questions_of_its_lessons(capsys):
-    assert main(["questions", "--list", "--plan", "one-lab", "--kind", "argument"]) == 0
+    assert main(["questions", "--list", "--plan", "one-lab"]) == 0
     lessons = {int(line[:2]) for line in capsys.readouterr().out.splitlines()[1:]}
-    assert lessons == set(map(int, plans.read("one-lab").lessons))
+    assert lessons == {1, 15, 21, 23}
 
 
 def test_a_plan_asks_nothing_about_a_section_that_it_skips():
