@@ -27,10 +27,10 @@ RING_SIGMA = 10
 LIMBUS_ROWS = 1 / 16
 """The share of a sheet's rows, next to the limbus, into which the sclera's brightness spreads."""
 
-MIRROR = 0.3
+MIRROR = 0.25
 """With less, a person's left and right eyes look alike. With more, matches are lost."""
 
-LEAST_SEVERITY = 0.4
+LEAST_SEVERITY = 0.35
 """That of a slight flaw. Strangers hardly ever score so close to a match as to be in its doubt."""
 
 FLAWS = {

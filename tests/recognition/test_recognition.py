@@ -113,7 +113,7 @@ def test_no_pixel_outside_the_mask_reaches_the_code(name):
 
 def test_what_is_alike_on_both_sides_weighs_less():
     half = np.random.default_rng(0).uniform(40, 120, (rec.ROWS, rec.COLUMNS // 2))
-    for sign, weight in ((1, 0.7), (-1, 1.3)):
+    for sign, weight in ((1, 0.75), (-1, 1.25)):
         sheet = np.roll(np.hstack([half, sign * (half[:, ::-1] - 80) + 80]), rec.COLUMNS // 4, 1)
         code = rec.encode(sheet, sheet > 0)
         assert np.median(np.abs(code.bits[code.usable])) == pytest.approx(weight, abs=0.01)
