@@ -26,9 +26,10 @@ from iristeach.core.images import resize
 from iristeach.core.method import Method
 from iristeach.core.metrics import score
 from iristeach.core.parameters import Spec
+from iristeach.core.progress import progress_bar
 from iristeach.data import Label, Sample
 from iristeach.li2010 import regions, skin
-from iristeach.li2010.model import BINS, Model
+from iristeach.li2010.model import BINS, Model, load_model
 from iristeach.li2010.parameters import LiParameters
 
 SKIN_EYES = 300
@@ -60,6 +61,8 @@ def train(samples: Iterable[Sample], method: Method, seed: int = 0, max_eyes: in
     -------
     Model
     """
+    if method.load_model is not load_model:
+        raise InputError(f"li2010 has a model to train, but not {method.name!r}")
     if seed < 0 or max_eyes < 1:
         raise InputError("training needs a seed of 0 or more, and 1 eye or more")
     rng = np.random.default_rng(seed)
@@ -71,7 +74,7 @@ def train(samples: Iterable[Sample], method: Method, seed: int = 0, max_eyes: in
     method = method.replace(model=Model(thresholds, counts))
 
     some = eyes[:max_eyes]
-    for name, spec in method.parameters.specs().items():
+    for name, spec in progress_bar(method.parameters.specs().items(), "threshold", leave=False):
         if spec.source == "calibrated" and name not in thresholds:
             thresholds[name] = best_value(method, name, some)
             method = method.replace(**thresholds)

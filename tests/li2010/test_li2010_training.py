@@ -8,10 +8,13 @@ import pytest
 
 import iristeach
 from iristeach import InputError
+from iristeach.core.files import write_whole
 from iristeach.core.flow import Flow
+from iristeach.core.images import encode_png, read_image
 from iristeach.data import Label, synthetic
 from iristeach.li2010 import skin, training
 from iristeach.li2010.model import SHIPPED, Model, load_model
+from iristeach.tools.cli import main
 
 PAPER = iristeach.method("li2010")
 QUICK = PAPER.replace(shrink=6)
@@ -85,6 +88,22 @@ def test_a_damaged_model_is_named(damage, tmp_path):
         load_model(path)
 
 
-def test_training_needs_an_open_eye():
+def test_the_command_line_trains_and_uses_a_model(tmp_path):
+    for folder, picture in {"images": EYE.image, "labels": EYE.labels}.items():
+        write_whole(tmp_path / "eyes" / folder / "a.png", encode_png(picture))
+    quick = tmp_path / "quick.py"
+    quick.write_text("import iristeach\nli = iristeach.method('li2010').replace(shrink=6)", "utf-8")
+    path, masks = tmp_path / "mine.json", tmp_path / "masks"
+    assert not main(["train", f"{tmp_path}/eyes", f"--method={quick}:li", f"--out={path}"])
+    given = "--method=li2010", f"--model={path}", f"--out={masks}"
+    assert not main(["segment", f"{tmp_path}/eyes/images", *given])
+    found = read_image(masks / "a.png")[..., 0] == 0
+    assert np.array_equal(found, iristeach.segment(EYE.image, PAPER, model=path).mask)
+    assert found.any() and load_model(path).counts.sum() < EYE.labels.size
+
+
+def test_training_needs_an_open_eye_and_the_published_method():
+    with pytest.raises(InputError, match="not 'hough'"):
+        iristeach.train([EYE], "hough")
     with pytest.raises(InputError, match="at least one"):
         training.train(synthetic.closed_eyes("train", 1), QUICK)
