@@ -88,6 +88,15 @@ def test_a_number_is_the_one_that_belongs_to_its_figure():
     assert titles == ["synthetic", "lashes"]
 
 
+def test_one_axes_of_a_matplotlib_figure_can_be_chosen():
+    whole = Slide("", 1, "", 19, "cell-09")
+    lessons = content.run_lessons([whole])
+    assert not figures.is_narrow(content.content(whole, lessons).parts)
+    parts = content.content(replace(whole, panels=[2]), lessons).parts
+    assert [part.thing.get_title() for part in parts] == ["From the front"]
+    assert figures.is_narrow(parts)
+
+
 def test_a_crop_keeps_the_middle():
     pixels = np.zeros((300, 400), np.uint8)
     pixels[70:230, 95:305] = 200
