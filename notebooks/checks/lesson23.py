@@ -69,7 +69,9 @@ def ordinal_code(answer: Answer) -> None:
     ]
     mistakes: dict[str, Answer] = {
         "The other block lies to the right, in column j + gap.": (
-            lambda *given: _ordinal_code(*given[:4], [-gap for gap in given[4]])
+            lambda sheet, usable, height, width, gaps: _ordinal_code(
+                sheet, usable, height, width, [-gap for gap in gaps]
+            )
         ),
         "Take the mean of the usable pixels only.": partial(_ordinal_code, masked=False),
         "A bit is usable only if both of its blocks are good.": partial(_ordinal_code, both=False),
