@@ -63,7 +63,7 @@ def infrared_frames(split: str) -> dict[str, list[bool]]:
         result = segment(frame.image())
         eye = next((eye for eye in result.eyes if eye.limbus), None)
         rows["a mask"].append(eye is not None)
-        if eye:
+        if eye and eye.limbus:
             rows["read upright"].append(np.cos(eye.roll) > 0)
             wide = eye.limbus._replace(r=WIDE_PUPIL * eye.limbus.r).mask(result.mask.shape)
             painted = result.image.copy()

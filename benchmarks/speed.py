@@ -179,8 +179,8 @@ def commands(scratch: Path, options: argparse.Namespace) -> None:
         "match, two portraits": ("match", *pair),
     }
     for method in ("hough", "zernike"):
-        options = "--out", scratch / method, "--method", method
-        lines[f"segment, one eye, {method}"] = "segment", scratch / "eye.jpg", *options
+        flags = "--out", scratch / method, "--method", method
+        lines[f"segment, one eye, {method}"] = "segment", scratch / "eye.jpg", *flags
     for method in ("zernike", "zernike-svm"):
         model = scratch / f"{method}.npz"
         lines[f"train {method}"] = "train", "portraits", "--method", method, "--out", model

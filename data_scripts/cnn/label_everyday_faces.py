@@ -54,7 +54,7 @@ def eyes(image: np.ndarray, eyewear: str | None) -> list[tuple[float, ...]]:
     """Return the pose, blur and chance of being open of the best pair, one sure eye, or none."""
     if eyewear == "sunglasses":
         return []
-    found = [
+    found: list[tuple[float, tuple[float, ...]]] = [
         (odds + SPECTACLES * bool(eyewear), (*eye, reading.blur, reading.verdict["open"]))
         for odds, eye, reading in candidates(image)
     ]

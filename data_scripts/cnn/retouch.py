@@ -40,7 +40,7 @@ class RealEye:
         )
         self.along = np.asarray(np.interp(self.u[0], lids[0][[0, -1], 0], (-1, 1)), np.float32)
         self.picture = truth.image[self.where].astype(np.float32)
-        self.pose, self.lid_doubt, self.closed = Pose(x, y, r), LASH_LINE, scene.closed
+        self.pose, self.lid_doubt, self.closed = Pose(x, y, r), LASH_LINE, bool(scene.closed)
 
         self.to_limbus = np.hypot(self.u, self.v)
         self.to_pupil = np.hypot(columns - truth.pupil.x, rows - truth.pupil.y) / r
@@ -83,7 +83,7 @@ class RealEye:
 
     def alter(self) -> None:
         """Apply a random choice of the changes below."""
-        rng, chance, infrared = self.rng, self.rng.random(9), self.scene.infrared
+        rng, chance, infrared = self.rng, self.rng.random(9), bool(self.scene.infrared)
         downcast = rng.random() < 0.25 and not self.closed
         if self.closed:
             self.move_lid(0)
@@ -252,7 +252,7 @@ class RealEye:
 
         ``margin`` is the width of the upper lid's bare rim, between the lashes and the ball.
         """
-        rng, (x, y, r), infrared = self.rng, self.limbus, self.scene.infrared
+        rng, (x, y, r), infrared = self.rng, self.limbus, bool(self.scene.infrared)
         size, dark = rng.uniform(0.85, 1.3), rng.random() < 0.55 and not infrared
         pupil = rng.uniform(0.25, 0.52) if dark else rng.triangular(0.14, 0.35, 0.7)
         if not dark and rng.random() < (0.25 if infrared else 0.02):

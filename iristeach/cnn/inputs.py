@@ -66,7 +66,7 @@ def with_places(crop: np.ndarray, iris: Pose) -> np.ndarray:
 @lru_cache(maxsize=16)
 def _grid(width: int, height: int) -> np.ndarray:
     """Return the x and y of every pixel, as the two channels of a picture."""
-    return np.dstack(np.indices((height, width), np.float32)[::-1])
+    return np.dstack([*np.indices((height, width), np.float32)[::-1]])
 
 
 def cut_patch(
@@ -85,8 +85,8 @@ def cut_patch(
     back = cv2.invertAffineTransform(Pose(x, y, r, pose.roll).to_patch(size, radius))
 
     # cv2.warpAffine rounds differently in versions 4 and 5, which is enough to tip a doubtful eye.
-    sources = cv2.transform(_grid(*size), back)
-    whole, fractions = cv2.convertMaps(*cv2.split(sources), dstmap1type=cv2.CV_16SC2)
+    xs, ys = cv2.split(sources := cv2.transform(_grid(*size), back))
+    whole, fractions = cv2.convertMaps(xs, ys, cv2.CV_16SC2)
     patch = cv2.remap(part, whole, fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     far_corner = np.subtract(part.shape[1::-1], 0.5)
-    return patch, cv2.inRange(sources, np.full(2, -0.5), far_corner) & 1
+    return patch, (cv2.inRange(sources, np.full(2, -0.5), far_corner) > 0).view(np.uint8)
