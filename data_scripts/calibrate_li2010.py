@@ -9,6 +9,7 @@ gives the rule for each value.
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from iristeach.data import crops, synthetic
 from iristeach.data.degrade import degrade
 from iristeach.li2010.parameters import FILE
 
-START = {
+START: dict[str, Any] = {
     "prominence": 0.002,
     "d": 1,
     "eps": 6.0,

@@ -70,7 +70,8 @@ def train(samples: Iterable[Sample], method: Method, seed: int = 0, max_eyes: in
     counts = sum(map(colour_counts, eyes), np.zeros((2, BINS**3), int))
     if not counts.any(axis=1).all():
         raise InputError("training needs at least one labelled eye that shows iris and skin")
-    thresholds = {"eps_skin": skin_threshold(counts), "detector_votes": detector_votes(eyes)}
+    thresholds: dict[str, Any] = {"eps_skin": skin_threshold(counts)}
+    thresholds["detector_votes"] = detector_votes(eyes)
     method = method.replace(model=Model(thresholds, counts))
 
     some = eyes[:max_eyes]
@@ -98,8 +99,8 @@ def close_ups(samples: Iterable[Sample], method: Method) -> Iterator[Sample]:
     for sample in samples:
         for box in find_eyes(sample.image):
             image = resize(sample.image[box.slices], method.working_size or max(box[2:]))
-            truth = np.dstack([sample.labels, sample.disc])[box.slices].astype(np.uint8)
-            truth = cv2.resize(truth, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+            both = np.dstack([sample.labels, sample.disc])[box.slices].astype(np.uint8)
+            truth = cv2.resize(both, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
             if sample.closed or truth[..., 1].any():  # a portrait's other eye may have no truth
                 yield Sample(sample.name, image, truth[..., 0], truth[..., 1] > 0, sample.exact)
 

@@ -140,7 +140,7 @@ def _unweighted(gradient: np.ndarray, limbus: Circle, rows: np.ndarray, reach: f
 def upper_lid(answer: Answer) -> None:
     # Each hint has cases in which only its own mistake leads to its candidate.
     small, four = Circle(4.0, 3.0, 2.0), np.array([[0.01, 4, c] for c in (1, 4, 7, 10)])
-    bands = np.repeat(np.float32([1, 3, -1, 2]), 3)[:, None] + np.zeros(9, np.float32)
+    bands = np.outer(np.repeat([1, 3, -1, 2], 3), np.ones(9)).astype(np.float32)
     smallest = {"That is the smallest f.": lambda g, *others: lids.upper_lid(-g, *others)}
     compare(answer, lids.upper_lid, [Case(bands, small, four, 2.0)], mistakes=smallest)
     signed = {"Keep the sign of the gradient.": lambda g, *others: lids.upper_lid(abs(g), *others)}
