@@ -7,6 +7,7 @@ Read `iristeach.li2010` and `iristeach.tan2011` first: they are the papers, and 
 >>> result.mask  # True on usable iris  # doctest: +SKIP
 """
 
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 import lazy_loader
@@ -39,21 +40,10 @@ __all__ = [
 ]
 
 # Imported on first use, so that `iristeach --help` does not wait for NumPy.
+_MODULES = [module.name for module in iter_modules(__path__) if module.name != "__main__"]
 __getattr__, __dir__, _ = lazy_loader.attach(
     __name__,
-    [
-        "classifiers",
-        "cnn",
-        "core",
-        "course",
-        "data",
-        "hough",
-        "li2010",
-        "recognition",
-        "tan2011",
-        "tools",
-        "zernike",
-    ],
+    _MODULES,
     {
         "core.result": ["Eye", "Result", "Status"],
         "core.method": ["Method"],

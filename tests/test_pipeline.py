@@ -1,9 +1,9 @@
 """What holds for every method."""
 
+import pkgutil
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -162,13 +162,10 @@ def test_any_step_can_be_wrapped_and_none_can_return_nonsense(method):
             _ = flow.replace(**{name: lambda *given, **named: {}}).eye
 
 
-def test_every_name_in_the_manual_is_reachable_after_importing_the_package():
-    pages = Path(__file__).parents[1].glob("docs/*.md")
-    text = "".join(page.read_text("utf-8") for page in pages if page.stem != "development")
-    names = re.findall(r"(?<!from )(?<!import )(?<![\w./-])iristeach(?:\.\w+)+", text)
-    light = sorted({name for name in names if ".course" not in name})
-    assert "iristeach.data.crops.eyes" in light
-    script = "\n".join(["import iristeach", *light])
+def test_every_module_is_reachable_after_importing_the_package():
+    names = [m.name for m in pkgutil.walk_packages(iristeach.__path__, "iristeach.")]
+    light = [n for n in names if not re.search(r"\.(course|teaching|cnn)\.|__main__", n)]
+    script = "\n".join(["import iristeach", *light, "iristeach.data.crops.eyes"])
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stderr == ""
 

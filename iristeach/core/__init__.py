@@ -1,1 +1,8 @@
 """What every method stands on: its steps, parameters and result, geometry, images and measures."""
+
+from pkgutil import iter_modules
+
+import lazy_loader
+
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES)

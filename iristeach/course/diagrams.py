@@ -36,8 +36,8 @@ def board(
     """
     columns, rows, _ = zip(*boxes.values(), strict=True)
     figure = Figure((COLUMN * (max(columns) + 1), ROW * (max(rows) + 1)))
-    limits = {"xlim": (-0.5, max(columns) + 0.5), "ylim": (max(rows) + 0.5, -0.5)}
-    axes = figure.add_axes((0, 0, 1, 1), **limits)
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set(xlim=(-0.5, max(columns) + 0.5), ylim=(max(rows) + 0.5, -0.5))
     axes.set_axis_off()
     axes.set_title(title, size=14)
     drawn = {}

@@ -99,10 +99,10 @@ def folder_coding(folder: Path, paths: list[Path], stated: object, option: str) 
     if stated is not None:
         return _checked(str(stated).lower().replace(" ", ""), paths, option)
     seen: dict[str, Path] = {}
-    for path, drawing in _readable(paths):
+    for file, drawing in _readable(paths):
         if folder.name.lower() == "labels" and Label.IRIS <= drawing.values.max() <= max(Label):
             return "labels"
-        seen.setdefault(_looks(drawing), path)
+        seen.setdefault(_looks(drawing), file)
 
     if path := seen.get("colours"):
         doubt = f"as it has more than two levels ({_contents(_read(path))})"

@@ -4,6 +4,9 @@ Read `method` first: it lists each replacement with the failure that it cures. T
 are named after those of the paper's package whose steps they replace.
 """
 
+from pkgutil import iter_modules
+
 import lazy_loader
 
-__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"method": ["HOUGH"]})
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES, {"method": ["HOUGH"]})

@@ -10,6 +10,9 @@ Read `method` first: it is the paper's flow diagram. Then follow the paper throu
 eyes, and `pictures` draws the steps.
 """
 
+from pkgutil import iter_modules
+
 import lazy_loader
 
-__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"method": ["LI2010"]})
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES, {"method": ["LI2010"]})

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
+from pkgutil import iter_modules, resolve_name
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+import lazy_loader
 
 from iristeach.core.errors import InputError
 
@@ -82,3 +84,7 @@ def from_file(reference: str) -> Any:
     if name not in script.names:
         raise InputError(f"{file}: defines no {name!r}")
     return script.export(name)[0]
+
+
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES)

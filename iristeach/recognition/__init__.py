@@ -7,7 +7,7 @@ photographs to one of the `verdicts`, and `rates` measures how often that goes w
 This shows why segmentation matters. It is for teaching, and not for access control.
 """
 
-from pkgutil import resolve_name
+from pkgutil import iter_modules, resolve_name
 from typing import Any
 
 import lazy_loader
@@ -27,8 +27,9 @@ _ABOVE = {"recognise": "acquisition"} | dict.fromkeys(
 )
 """These read folders and write reports, so they lie in `iristeach.tools.recognising`."""
 
+_MODULES = [module.name for module in iter_modules(__path__)]
 _own, __dir__, _ = lazy_loader.attach(
-    __name__, submod_attrs={module: names.split() for module, names in _NAMES.items()}
+    __name__, _MODULES, {module: names.split() for module, names in _NAMES.items()}
 )
 
 

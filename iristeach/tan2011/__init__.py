@@ -14,6 +14,13 @@ Read `method` first, which is the paper's figure 2. Then, in the paper's order:
 `parameters` holds the thresholds. Our improvements are in `iristeach.zernike`.
 """
 
+from pkgutil import iter_modules
+
+import lazy_loader
+
 from iristeach.tan2011.method import TAN2011, TAN2011_SVM
 
 __all__ = ["TAN2011", "TAN2011_SVM"]
+
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES)

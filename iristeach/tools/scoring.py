@@ -210,6 +210,6 @@ def _score_eye(
             baseline = masks
         seen = mask != baseline[region]
         unseen = (masks["iris"] != baseline["iris"]) & ~seen
-        counts = map(np.count_nonzero, (seen, unseen))
+        counts = int(seen.sum()), int(unseen.sum())
         attempts[name] = Attempt(shrunk(mask), score(mask, truth), seconds, failure, *counts)
     return Case(eye.name, sample.person, image, shrunk(truth), attempts)

@@ -1,1 +1,8 @@
 """Recognition on files and whole data sets: the commands, the experiment and its report."""
+
+from pkgutil import iter_modules
+
+import lazy_loader
+
+_MODULES = [module.name for module in iter_modules(__path__)]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, _MODULES)
