@@ -1,8 +1,8 @@
-"""Score every method on each dev and test person, for the lesson on learned features.
+"""Score every method on each dev and test person, for lessons 17 and 25.
 
     python benchmarks/by_person.py
 
-It rewrites the table that the lesson reads, and prints the means by group as Markdown.
+It rewrites the table that the lessons read, and prints the means by group as Markdown.
 """
 
 import csv
