@@ -170,9 +170,9 @@ def test_the_main_path_is_whole(path, notebook, check):
     cells = main_path(notebook)
     text = "\n".join(cell.source for cell in cells)
     assert all(re.search(rf"(?m)^## {part}", text) for part in ("Where", "Take-away", "Quiz"))
-    assert {name for name, each in check.exercises.items() if each.methods} <= set(
-        CHECK.findall(text)
-    ), "a later lesson needs the main exercises"
+    steps = {name for name, each in check.exercises.items() if each.methods}
+    lengths = [solution_lines(c.source) for c in cells if steps & set(CHECK.findall(c.source))]
+    assert not steps or max(lengths) >= 10, "the main exercise belongs on the main path"
     if int(path.name[:2]) in METHOD_LESSONS | BUILDING_LESSONS:
         assert "diagrams.paper(" in text
         assert "switches=" not in text and "ladder.rung(" not in text, "these go further"
