@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import scipy
 import skimage as ski
+from threadpoolctl import threadpool_limits
 
 from iristeach.core.cascades import detect_eye
 from iristeach.core.geometry import Box
@@ -203,7 +204,9 @@ def clusters(histograms: np.ndarray, k: int) -> Plane:
     rows = histograms.reshape(-1, histograms.shape[2])
     roots = np.sqrt(rows[:, rows.any(axis=0)], dtype=float, order="C")  # many pairs never occur
     roots *= 1 + TIE_BREAK * np.random.default_rng(0).random(roots.shape[1])
-    with warnings.catch_warnings(action="ignore"):  # a flat picture has fewer than k clusters
+    # On a busy machine, threads would wait for each other longer than they work. And a flat
+    # picture, with fewer than k clusters, is no cause for a warning.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         numbers = KMeans(k, random_state=0, copy_x=False).fit_predict(roots)
     return numbers.reshape(histograms.shape[:2])
 

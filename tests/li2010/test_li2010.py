@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import iristeach
 from iristeach import InputError, Status
@@ -115,3 +117,16 @@ def test_the_coarse_region_holds_the_iris(real_eyes):
 def test_a_level_lash_line_is_closed_whatever_the_rounding(length):
     line = np.c_[np.arange(length), np.full(length, 31.5)]
     assert iristeach.method("li2010").steps["is_closed"](line, 0.01)
+
+
+def test_k_means_keeps_to_one_thread(monkeypatch):
+    threads = set()
+
+    def fit_predict(self, rows):
+        threads.update(pool["num_threads"] for pool in threadpool_info())
+        return np.zeros(len(rows), int)
+
+    monkeypatch.setattr(KMeans, "fit_predict", fit_predict)
+    with threadpool_limits(2):
+        regions.clusters(np.ones((4, 5, 3)), 2)
+    assert threads == {1}
