@@ -57,7 +57,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install uv
-      - run: uv pip install --system --resolution lowest-direct --editable ".[test]"
+      - run: uv pip install --system --resolution lowest-direct --editable ".[test]" --editable ./lecturer
       - run: python -m pytest -n auto --dist loadscope
 
   conda:
@@ -67,5 +67,5 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
         with:
           environment-file: environment.yml
-      - run: python -m pytest -n auto --dist loadscope
+      - run: pip install ./lecturer && python -m pytest -n auto --dist loadscope
         shell: bash -el {0}
