@@ -1,6 +1,7 @@
 """Settings for the tests and the notebooks alike."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 # The tests run side by side, so each process keeps to one thread. NumPy reads this on import.
@@ -14,3 +15,6 @@ os.environ["IRISTEACH_DATA"] = str(
 )
 # A deprecation in a lesson fails it. Only the environment reaches the notebooks' kernels.
 os.environ.setdefault("PYTHONWARNINGS", "error::FutureWarning")
+
+# Looking for doctests imports each module, and these need the optional PyTorch.
+collect_ignore = [] if find_spec("torch") else ["iristeach/cnn/training"]
