@@ -49,7 +49,7 @@ def board(
         ends = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
         style = {"arrowstyle": "-|>", "color": "black", "mutation_scale": 18} | ends
         arrow = axes.annotate("", end.get_position(), start.get_position(), arrowprops=style)
-        place = {"xycoords": arrow.arrow_patch, "textcoords": "offset points"}
+        place: dict = {"xycoords": arrow.arrow_patch, "textcoords": "offset points"}
         axes.annotate("".join(words), (0.5, 0.5), (12, 12), ha="center", va="center", **place)
     return figure
 
