@@ -194,7 +194,8 @@ def brighter(red: np.ndarray, region: np.ndarray, threshold: float) -> Mask:
     -------
     (h, w) bool
     """
-    return region & (red >= threshold)
+    # As a float, since NumPy 2.0 crashes when it compares a channel of uint8 with the integer 256.
+    return region & (red >= float(threshold))
 
 
 def darker(red: np.ndarray, region: np.ndarray, threshold: float) -> Mask:
@@ -211,4 +212,4 @@ def darker(red: np.ndarray, region: np.ndarray, threshold: float) -> Mask:
     -------
     (h, w) bool
     """
-    return region & (red < threshold)
+    return region & (red < float(threshold))
