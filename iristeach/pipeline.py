@@ -14,7 +14,6 @@ from iristeach.core.geometry import Box, Sighting
 from iristeach.core.images import ImageLike, as_rgb
 from iristeach.core.method import Finder, Method
 from iristeach.core.metrics import score
-from iristeach.core.quality import measure_quality
 from iristeach.core.result import Eye, Result, Status
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 
@@ -120,12 +119,7 @@ def _eye_in(window: framing.Window, photograph: np.ndarray, method: Method) -> E
     eye = replace(framing.put_back(eye, window), flow=flow)
     if eye.status == Status.OK and not eye.mask.any():  # a speck, lost in mapping back
         return replace(eye, status=Status.NO_EYE)
-    if eye.limbus is None:
-        return eye
-    x, y = eye.origin
-    limbus, pupil = eye.limbus.moved(1, -x, -y), eye.pupil.moved(1, -x, -y) if eye.pupil else None
-    quality = measure_quality(photograph[eye.box.slices], eye.mask, limbus, pupil)
-    return replace(eye, quality=quality)
+    return framing.with_quality(eye, photograph)
 
 
 def _if_agreed(eye: Eye, sighting: Sighting) -> Eye:

@@ -25,11 +25,12 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from iristeach.cnn.inputs import PATCH
-from iristeach.cnn.training.networks import Finder, Refiner, Segmenter, folded
+from iristeach.cnn.training.networks import Segmenter, folded
 from iristeach.data import portraits
 
 from . import losses, scenes, tracker, views
 from .everyday import Crowd
+from .networks import Finder, Refiner
 
 NETWORKS = {"finder": Finder, "segmenter": Segmenter, "refiner": Refiner}
 OUTPUTS = {

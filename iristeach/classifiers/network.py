@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from iristeach.classifiers.scoring import Network, one_thread
+from iristeach.classifiers.scoring import Network
+from iristeach.core.threads import one_thread
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 """A function of a vector that returns its value and its gradient."""

@@ -3,16 +3,14 @@
 The paper's kinds are plain arrays, so segmenting does not wait for scikit-learn to load.
 """
 
-from contextlib import AbstractContextManager
-from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from scipy.special import expit
-from threadpoolctl import ThreadpoolController
 
 from iristeach.core.errors import InputError
+from iristeach.core.threads import one_thread
 
 ROWS_AT_ONCE = 64
 """So few rows keep their distances to every support vector in the processor's cache."""
@@ -34,20 +32,6 @@ def refuse_large(size: int) -> None:
 def svm_score(decision: np.ndarray) -> np.ndarray:
     """Squash an SVM's decision function. Its border scores 0.5, and its margins 0.12 and 0.88."""
     return expit(2 * decision)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()  # which takes milliseconds to find the libraries
-
-
-def one_thread() -> AbstractContextManager[Any]:
-    """Keep matrix products on one thread, inside a ``with`` block.
-
-    Threads wait for each other after every product. With thousands of small products on a busy
-    machine, the waiting takes many times longer than the work.
-    """
-    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 class Network(NamedTuple):
@@ -72,7 +56,8 @@ class Network(NamedTuple):
         return np.tanh(sums, out=sums)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return expit(self.hidden(X) @ self.output_weights + self.output_bias)
+        with one_thread():
+            return expit(self.hidden(X) @ self.output_weights + self.output_bias)
 
 
 class LinearSvm(NamedTuple):

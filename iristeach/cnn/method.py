@@ -78,7 +78,7 @@ def limbus(detail: Detail) -> Ellipse | None:
     if (blob := outlines.blob_ellipse(detail.maps["whole iris"])) is None:
         return None
     fit = outlines.fitted(detail.maps["whole iris"], outlines.rounded(blob))
-    return outlines.carried(fit, detail.to_image)
+    return fit.warped(detail.to_image)
 
 
 def pupil(detail: Detail, limbus: Ellipse) -> Ellipse | None:
@@ -87,7 +87,7 @@ def pupil(detail: Detail, limbus: Ellipse) -> Ellipse | None:
         return None
     turn = np.arctan2(detail.to_image[1, 0], detail.to_image[0, 0])
     guess = outlines.with_shape(blob, limbus.a / limbus.b, float(limbus.angle - turn))
-    return outlines.carried(outlines.fitted(detail.maps["whole pupil"], guess), detail.to_image)
+    return outlines.fitted(detail.maps["whole pupil"], guess).warped(detail.to_image)
 
 
 def lids(reading: Reading) -> tuple[Parabola | None, Parabola | None]:

@@ -84,13 +84,6 @@ def fitted(log_odds: np.ndarray, guess: Ellipse) -> Ellipse:
     return Ellipse(x, y, a * size, b * size, angle)
 
 
-def carried(ellipse: Ellipse, warp: np.ndarray) -> Ellipse:
-    """Return an ellipse after a 2x3 matrix has turned, resized and shifted its picture."""
-    x, y = (warp @ (ellipse.x, ellipse.y, 1)).tolist()
-    zoom, turn = cmath.polar(complex(warp[0, 0], warp[1, 0]))
-    return Ellipse(x, y, ellipse.a * zoom, ellipse.b * zoom, ellipse.angle + turn)
-
-
 def chained(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return the 2x3 matrix that does what one such matrix does, and then another."""
     return second @ np.concatenate([first, [(0, 0, 1)]])

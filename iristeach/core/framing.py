@@ -6,8 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from iristeach.core.geometry import Box, Circle, Ellipse, Parabola, Pose, Sighting, fit_parabola
+from iristeach.core.geometry import Box, Circle, Parabola, Pose, Sighting, fit_parabola
 from iristeach.core.images import resize, resize_mask
+from iristeach.core.quality import measure_quality
 from iristeach.core.result import Eye
 from iristeach.core.sampling import warped_above
 
@@ -103,20 +104,30 @@ def upright(photograph: np.ndarray, sighting: Sighting, side: int) -> Window:
 
 def put_back(eye: Eye, window: Window) -> Eye:
     """Map an eye that was found in a window to the photograph."""
-    disc = _mask_back(eye.disc, window)
+    disc, back = _mask_back(eye.disc, window), window.to_photograph
     return replace(
         eye,
         mask=_mask_back(eye.mask, window) & disc,
         disc=disc,
-        limbus=_circle_back(eye.limbus, window),
-        pupil=_circle_back(eye.pupil, window),
+        limbus=eye.limbus.warped(back) if eye.limbus else None,
+        pupil=eye.pupil.warped(back) if eye.pupil else None,
         upper_lid=_lid_back(eye.upper_lid, window),
         lower_lid=_lid_back(eye.lower_lid, window),
-        limbus_ellipse=_ellipse_back(eye.limbus_ellipse, window),
-        pupil_ellipse=_ellipse_back(eye.pupil_ellipse, window),
+        limbus_ellipse=eye.limbus_ellipse.warped(back) if eye.limbus_ellipse else None,
+        pupil_ellipse=eye.pupil_ellipse.warped(back) if eye.pupil_ellipse else None,
         roll=eye.roll + window.roll,
         origin=(window.box.x, window.box.y),
     )
+
+
+def with_quality(eye: Eye, photograph: np.ndarray) -> Eye:
+    """Measure the quality of an eye that has been `put_back`, if it has a limbus."""
+    if eye.limbus is None:
+        return eye
+    x, y = eye.origin
+    limbus, pupil = eye.limbus.moved(1, -x, -y), eye.pupil.moved(1, -x, -y) if eye.pupil else None
+    quality = measure_quality(photograph[eye.box.slices], eye.mask, limbus, pupil)
+    return replace(eye, quality=quality)
 
 
 def _mask_back(mask: np.ndarray, window: Window) -> np.ndarray:
@@ -132,21 +143,6 @@ def _mask_back(mask: np.ndarray, window: Window) -> np.ndarray:
     to_box = window.to_photograph - [[0, 0, x], [0, 0, y]]
     to_box[:, 2] += to_box[:, :2] @ (iris.x, iris.y)
     return warped_above(levels[iris.slices], 127, to_box, (height, width))
-
-
-def _circle_back(circle: Circle | None, window: Window) -> Circle | None:
-    if circle is None:
-        return None
-    x, y = (window.to_photograph @ (circle.x, circle.y, 1)).tolist()
-    return Circle(x, y, float(circle.r * window.scale))
-
-
-def _ellipse_back(ellipse: Ellipse | None, window: Window) -> Ellipse | None:
-    if ellipse is None:
-        return None
-    x, y = (window.to_photograph @ (ellipse.x, ellipse.y, 1)).tolist()
-    a, b = ellipse.a * window.scale, ellipse.b * window.scale
-    return Ellipse(x, y, a, b, ellipse.angle + window.roll)
 
 
 def _lid_back(lid: Parabola | None, window: Window) -> Parabola | None:

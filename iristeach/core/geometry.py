@@ -1,5 +1,6 @@
 """Curves and boxes, in pixels: x to the right, y downwards, and pixel centres on integers."""
 
+import cmath
 import math
 from typing import Any, NamedTuple
 
@@ -27,6 +28,10 @@ class Circle(NamedTuple):
         """Return the circle after its picture is resized by ``scale`` and then shifted."""
         return Circle(_resized(self.x, scale) + dx, _resized(self.y, scale) + dy, self.r * scale)
 
+    def warped(self, matrix: np.ndarray) -> "Circle":
+        """Return the circle after a 2x3 matrix has turned, resized and shifted its picture."""
+        return Circle(*Ellipse(self.x, self.y, self.r, self.r).warped(matrix)[:3])
+
 
 class Ellipse(NamedTuple):
     """The outline of an eye, or the limbus or pupil of one that is turned away.
@@ -43,9 +48,9 @@ class Ellipse(NamedTuple):
 
     def mask(self, shape: tuple[int, ...]) -> np.ndarray:
         """Return a boolean picture of ``shape`` that is True inside the ellipse."""
-        y, x = np.ogrid[: shape[0], : shape[1]]
-        along = (x - self.x) * np.cos(self.angle) + (y - self.y) * np.sin(self.angle)
-        across = (y - self.y) * np.cos(self.angle) - (x - self.x) * np.sin(self.angle)
+        x, y = np.arange(shape[1]) - self.x, np.arange(shape[0])[:, None] - self.y
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        along, across = x * cos + y * sin, y * cos - x * sin
         return (along / self.a) ** 2 + (across / self.b) ** 2 <= 1
 
     def points(self, angles: ArrayLike) -> np.ndarray:
@@ -62,6 +67,12 @@ class Ellipse(NamedTuple):
         """Return the ellipse after its picture is resized by ``scale`` and then shifted."""
         x, y = _resized(self.x, scale) + dx, _resized(self.y, scale) + dy
         return Ellipse(x, y, self.a * scale, self.b * scale, self.angle)
+
+    def warped(self, matrix: np.ndarray) -> "Ellipse":
+        """Return the ellipse after a 2x3 matrix has turned, resized and shifted its picture."""
+        x, y = (matrix @ (self.x, self.y, 1)).tolist()
+        zoom, turn = cmath.polar(complex(matrix[0, 0], matrix[1, 0]))
+        return Ellipse(x, y, float(self.a * zoom), float(self.b * zoom), self.angle + turn)
 
 
 class Parabola(NamedTuple):

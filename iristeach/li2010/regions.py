@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import scipy
 import skimage as ski
-from threadpoolctl import threadpool_limits
 
 from iristeach.core.cascades import detect_eye
 from iristeach.core.geometry import Box
 from iristeach.core.histograms import valleys
 from iristeach.core.images import resize
 from iristeach.core.kinds import Mask, Plane
+from iristeach.core.threads import one_thread
 
 DETECTOR_SIDE, SMALLEST_EYE = 64, 24
 """The detectors see a picture this long, and try no square that is too small for a whole eye."""
@@ -204,9 +204,8 @@ def clusters(histograms: np.ndarray, k: int) -> Plane:
     rows = histograms.reshape(-1, histograms.shape[2])
     roots = np.sqrt(rows[:, rows.any(axis=0)], dtype=float, order="C")  # many pairs never occur
     roots *= 1 + TIE_BREAK * np.random.default_rng(0).random(roots.shape[1])
-    # On a busy machine, threads would wait for each other longer than they work. And a flat
-    # picture, with fewer than k clusters, is no cause for a warning.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    # A flat picture, with fewer than k clusters, is no cause for a warning.
+    with one_thread(), warnings.catch_warnings(action="ignore"):
         numbers = KMeans(k, random_state=0, copy_x=False).fit_predict(roots)
     return numbers.reshape(histograms.shape[:2])
 

@@ -5,6 +5,7 @@ import scipy
 
 from iristeach.core.geometry import Box, Circle, Ellipse
 from iristeach.core.kinds import Mask
+from iristeach.core.threads import one_thread
 
 EYE_SHAPES = np.array([(a, a * flat) for a in (72, 96, 124, 160) for flat in (0.3, 0.5)])
 """The half-width and half-height, in px, of each upright ellipse that may outline the eye."""
@@ -143,7 +144,8 @@ def circle_votes(
         # Equation 3, with a row for each edgel and a column for each point of the circle. The
         # point is at dx = x - xc, dy = y - yc.
         dx, dy = offsets[:, distance == round(r)]
-        sine = np.c_[iy, -ix] @ np.float32([dx, dy] / np.hypot(dx, dy))
+        with one_thread():
+            sine = np.c_[iy, -ix] @ np.float32([dx, dy] / np.hypot(dx, dy))
         aligned = np.abs(sine) <= float(np.sin(np.radians(eps)))
         edgel, point = np.divmod(np.flatnonzero(aligned), len(dx))
 

@@ -11,7 +11,6 @@ from iristeach.core.flow import Flow
 from iristeach.core.geometry import Circle, Pose, Sighting, fit_parabola
 from iristeach.core.images import resize
 from iristeach.core.method import Method
-from iristeach.core.quality import measure_quality
 from iristeach.core.result import Eye, Result
 from iristeach.tan2011.lids import assume_open
 from iristeach.zernike.features import SIDE
@@ -66,14 +65,7 @@ def _refined(eye: Eye, photograph: np.ndarray, method: Method, keep_outline: boo
     if keep_outline:
         mask = eye.disc & ~_warped(disc & ~flow.eye.mask, to_box, eye.disc.shape)
         new = replace(eye, mask=mask, pupil=new.pupil, pupil_ellipse=None, flow=flow)
-    x, y = new.origin
-    limbus, pupil = (
-        (new.limbus or eye.limbus).moved(1, -x, -y),
-        new.pupil and new.pupil.moved(1, -x, -y),
-    )
-    return replace(
-        new, quality=measure_quality(photograph[new.box.slices], new.mask, limbus, pupil)
-    )
+    return framing.with_quality(new, photograph)
 
 
 def _always(value: Any) -> Any:

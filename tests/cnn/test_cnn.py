@@ -69,9 +69,7 @@ def test_edges_are_placed_to_a_fraction_of_a_maps_pixel():
     rows, columns = np.indices(PATCH[::-1])
     odds = np.float32(3 * (truth.r * PATCH_RADIUS / pose.r - np.hypot(columns - x, rows - y)))
     back = cv2.invertAffineTransform(to_patch)
-    assert (
-        gap(outlines.carried(outlines.fitted(odds, outlines.blob_ellipse(odds)), back), truth) < 3
-    )
+    assert gap(outlines.fitted(odds, outlines.blob_ellipse(odds)).warped(back), truth) < 3
     assert score(labelling.above(odds, 0, back, (800, 1000)), truth.mask((800, 1000))).iou > 0.995
 
 

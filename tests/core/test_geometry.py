@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from skimage import draw
+from skimage import draw, transform
 
 from iristeach.core.geometry import Box, Circle, Ellipse, Parabola, fit_circle, fit_parabola
 
@@ -37,3 +37,14 @@ def test_an_ellipse_agrees_with_scikit_image():
 def test_a_round_ellipse_has_the_points_of_a_circle_whatever_its_angle():
     angles = np.arange(7.0)
     assert Ellipse(3, 4, 5, 5, 1.1).points(angles) == pytest.approx(Circle(3, 4, 5).points(angles))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_warped_outline_runs_through_its_warped_points(seed):
+    rng = np.random.default_rng(seed)
+    zoom, turn, angles = rng.uniform(0.2, 5), rng.uniform(-3, 3), np.linspace(0, 6, 9)
+    warp = transform.SimilarityTransform(scale=zoom, rotation=turn, translation=(7, -40))
+    for outline in Circle(*rng.uniform(5, 90, 3)), Ellipse(*rng.uniform(5, 90, 5)):
+        found = outline.warped(warp.params[:2])
+        assert type(found) is type(outline)
+        assert found.points(angles + turn) == pytest.approx(warp(outline.points(angles)))

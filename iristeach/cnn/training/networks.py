@@ -1,4 +1,7 @@
-"""The three networks, as PyTorch modules. All are small U-Nets that halve the picture at once."""
+"""The segmenter as a PyTorch module: a small U-Net that halves the picture at once.
+
+The finder and the refiner are not fine-tuned. They are in ``data_scripts/cnn/networks.py``.
+"""
 
 from itertools import pairwise
 
@@ -53,20 +56,6 @@ class UNet(nn.Module):
         return x, levels
 
 
-class Finder(nn.Module):
-    """For each cell of 8x8 pixels: is an eye here, and its offset, log radius and roll."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.body = UNet(3, (16, 24, 48, 64), (0, 1, 1, 3), rises=1)
-        self.cells = nn.Conv2d(48, 6, 1)
-        self.cells.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 1.9, 0, 0]))
-
-    def forward(self, x: Tensor) -> Tensor:
-        """Map (n, 3, h, w) pictures to (n, 6, h / 8, w / 8). Roll comes as cosine and sine."""
-        return self.cells(self.body(x)[0])
-
-
 class Segmenter(nn.Module):
     """For an upright patch round one eye: six maps at half size, and a verdict on the whole."""
 
@@ -83,17 +72,3 @@ class Segmenter(nn.Module):
         """Return the maps' log-odds, the verdict with blur and roll, and each level's features."""
         features, levels = self.body(x)
         return self.maps(features), self.verdict(levels[-1]), *levels
-
-
-class Refiner(nn.Module):
-    """For a crop of any size round the iris: the six maps at every pixel."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.body = UNet(5, (16, 24, 40, 56), (1, 1, 1, 3), rises=3)
-        self.maps = nn.Conv2d(16, 4 * len(MAPS), 1)
-        self.maps.bias = nn.Parameter(torch.full((4 * len(MAPS),), -2.0))
-
-    def forward(self, x: Tensor) -> Tensor:
-        """Map (n, 5, h, w) to (n, 6, h, w). Each feature answers for its own 2x2 pixels."""
-        return nn.functional.pixel_shuffle(self.maps(self.body(x)[0]), 2)
