@@ -50,7 +50,7 @@ class Replacement(NamedTuple):
 
 LEARNED_FINDER = Replacement(
     "learned eye finder",
-    "Pictures with no eye, or with one that is turned, tiny or huge, still got a mask.",
+    "Pictures with no eye, or with one that is turned, tiny or huge, get a mask.",
     settings={"finder": "cnn"},
     does="Find the eyes with a neural network",
 )

@@ -77,7 +77,7 @@ HOUGH = LI2010.improved(
     ),
     Replacement(
         "quick clustering",
-        "Histograms of many levels, and K-Means on every pixel, take half of the time.",
+        "Histograms of many levels, and K-Means on every pixel, take most of the time.",
         {
             "cuts": regions.few_cuts,
             "clusters": regions.quick_clusters,
