@@ -109,8 +109,8 @@ class Autograder:
         """
         notebook = restored(submission, self.source)
         with TemporaryDirectory(prefix="iristeach-", ignore_cleanup_errors=True) as scratch:
-            for file in files:
-                with suppress(OSError):  # such as a name that this system forbids
+            for file in dict.fromkeys(file.seen_from(PurePosixPath(folder)) for file in files):
+                with suppress(OSError):  # such as an empty folder, or a name that is forbidden here
                     copy = _within(Path(scratch), file.inside)
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(file.path, copy)

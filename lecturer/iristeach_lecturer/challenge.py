@@ -114,6 +114,11 @@ def judge(
         export = identify(files, search.clash, platform, depth, loose=False)
         if not export.owners and (files or not baselines):
             raise InputError(f"{submissions}: needs a folder of masks for each team")
+        if astray := [file.name for file in export.passed_over if file.path in search.image_of]:
+            raise InputError(
+                f"{astray[0]}: is a mask, but lies in no team's folder. Give each team a folder, "
+                "and put all of these at the same depth"
+            )
         if unknown := set(white) - {team.label for team in export.owners}:
             raise InputError(f"--white: there is no team {min(unknown)!r}. {export}")
         if progress:

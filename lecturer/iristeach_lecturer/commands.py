@@ -72,7 +72,7 @@ def add_commands(top: Commands) -> None:
 def _export_options(add: Add) -> None:
     about = "whose names the export has (default: told from its top level)"
     add("--platform", choices=[*PATTERNS, "none"], type=str.lower, help=about)
-    about = "where the hand-ins lie: 1 at the top, 2 within folders such as tutorial groups"
+    about = "where the hand-ins lie: 1 at the top, 2 within groups. A wrapping folder is 0"
     add("--depth", metavar="N", type=natural, help=about)
 
 

@@ -41,6 +41,8 @@ class File(NamedTuple):
         Its name as its owner knows it: ``masks/eye_001.png``. `owners.identify` sets this.
     attempt : str
         When it was handed in, as ``2026-10-03-09-15``, if the platform says so.
+    zips : tuple of File
+        Those that it was unpacked from, the outermost first.
     """
 
     name: PurePosixPath
@@ -48,6 +50,16 @@ class File(NamedTuple):
     problem: str = ""
     inside: PurePosixPath = PurePosixPath()
     attempt: str = ""
+    zips: tuple["File", ...] = ()
+
+    def seen_from(self, folder: PurePosixPath) -> "File":
+        """Return this file or, if a notebook in ``folder`` sees only a zip that holds it, that."""
+        for packed in self.zips:
+            below = len(self.name.parts) - len(packed.name.parts)
+            inside = PurePosixPath(*self.inside.parts[:-below])
+            if not folder.is_relative_to(inside):
+                return packed._replace(inside=inside)
+        return self
 
 
 @contextmanager
@@ -93,7 +105,10 @@ class _Walk:
         if not inside:
             yield File(name, path, EMPTY)
         for entry, its_name in inside:
-            yield from self.files(entry, its_name)
+            zips = () if path.is_dir() else (File(name, path),)
+            yield from (
+                file._replace(zips=zips + file.zips) for file in self.files(entry, its_name)
+            )
 
     def _unpacked(self, path: Path) -> list[tuple[Path, PurePosixPath]]:
         """Unpack a zip under names of our own, so that none can be refused or lead elsewhere."""

@@ -156,15 +156,31 @@ def find_students(
     for file in files:
         pile.read(file)
     export = identify(files, pile.clash, platform, depth, titles=list(pile.sources))
-    if export.platform == NO_PLATFORM and not depth:
-        for owner in export.owners:
-            if clash := pile.clash(owner.files):
-                raise InputError(
-                    f"{clash[0].name} and {clash[1].name} answer one assignment, and may be two "
-                    f"students'. Nobody was marked. Add --depth {export.depth} if both are the "
-                    f"work of {owner.label!r}, or --depth {export.depth + 1} if that is a group"
-                )
+    for owner in export.owners:
+        if export.platform == "canvas" and not platform and (clash := pile.clash(owner.files)):
+            raise InputError(
+                f"{clash[0].name} and {clash[1].name} answer one assignment. Nobody was marked. "
+                f"Add --platform canvas if both are the work of {owner.label!r}, or --platform "
+                f"{NO_PLATFORM} if they only look as if Canvas had named them"
+            )
+        if export.platform == NO_PLATFORM and depth is None and (two := _apart(owner.files, pile)):
+            raise InputError(
+                f"{two[0].name} and {two[1].name} may be two students'. Nobody was marked. Add "
+                f"--depth {export.depth} if both are the work of {owner.label!r}, or --depth "
+                f"{export.depth + 1} if that is a group"
+            )
     return export
+
+
+def _apart(files: list[File], pile: Pile) -> list[File]:
+    """Return files of one folder that may be several students', if there are any.
+
+    They answer one assignment, or the folder holds nothing but other folders, as a group's does.
+    """
+    inner = {file.inside.parts[0]: file for file in files if len(file.inside.parts) > 1}
+    is_group = all(len(file.inside.parts) > 1 for file in files)
+    others = [file for name, file in inner.items() if name not in pile.sources]
+    return pile.clash(files) or (others if is_group and len(others) > 1 else [])
 
 
 def _assignment_of(notebook: NotebookNode, sources: dict[str, NotebookNode], file: object) -> str:
@@ -207,7 +223,7 @@ def _marked(mark: Mark, files: list[File], pile: Pile, grader: Autograder | None
     versions = {pile.code(file): file for file in latest(notebooks)}
     if len(versions) > 1:
         versions.pop((), None)  # the notebook as it was handed out
-    beside = sorted((file for file in files if not file.problem), key=lambda file: file.attempt)
+    beside = sorted(files, key=lambda file: file.attempt)
     runs: dict[File, Run] = {}
     for file in versions.values():
         try:

@@ -104,15 +104,19 @@ def identify(
         One of `platforms.PATTERNS`, or "none". What it did not name has an owner of its own.
     depth : int, optional
         1 if the owners are at the top, 2 if they lie within folders such as tutorial groups.
+        A folder that wraps everything does not count, so 0 makes that folder the only owner.
     loose : bool
         Whether a single file that no platform named can be a hand-in.
     titles : names of assignments
         They are left out of a label: ``1_measures_eve.ipynb`` is "eve".
     """
-    if depth is not None and depth < 1:
-        raise InputError(f"--depth counts from 1, so it cannot be {depth}")
-    depth = depth or _depth(files, clash, loose)
-    entries = _entries(files, depth, loose)
+    wrappers = _wrappers(files, loose)
+    depth = _depth(files, wrappers, clash, loose) if depth is None else depth
+    if wrappers + depth < 1:
+        raise InputError(f"--depth cannot be {depth}, as no one folder holds everything")
+    entries = _entries(files, wrappers + depth, loose)
+    if depth > 1:
+        _refuse_uneven(entries)
     platform = platform or _platform(entries)
     groups: dict[tuple[str, str], list[File]] = defaultdict(list)
     for entry in entries:
@@ -154,25 +158,47 @@ def _entries(files: list[File], depth: int, loose: bool) -> list[_Entry]:
     return entries
 
 
-def _depth(files: list[File], clash: Clash, loose: bool) -> int:
-    """Return 1, unless one folder wraps the whole class, as it does in most people's zips."""
+def _wrappers(files: list[File], loose: bool) -> int:
+    """Count the folders that wrap everything. Most people's zips have one."""
     for depth in count(1):
         entries = _entries(files, depth, loose)
-        if entries and all(entry.platform != NO_PLATFORM for entry in entries):
-            return depth
-        if len({entry.stem for entry in entries}) > 1:
-            break
+        if _all_named(entries) or len({entry.stem for entry in entries}) > 1:
+            return depth - 1
         if not entries or all(len(file.name.parts) <= depth for file in files):
-            return 1
-    if depth == 1 or clash([file for entry in entries for file in entry.files]):
-        return depth
+            break
+    return 0
+
+
+def _all_named(entries: list[_Entry]) -> bool:
+    return bool(entries) and all(entry.platform != NO_PLATFORM for entry in entries)
+
+
+def _depth(files: list[File], wrappers: int, clash: Clash, loose: bool) -> int:
+    """Return 1, unless the folder that wraps everything is one owner's."""
+    entries = _entries(files, wrappers + 1, loose)
+    if not wrappers or _all_named(entries) or clash([f for entry in entries for f in entry.files]):
+        return 1
     if len(folders := [entry.path for entry in entries if entry.holds_files]) > 1:
         raise InputError(
             f"{folders[0].parent}: is all that there is, and may be one hand-in or the whole "
-            f"class. Add --depth {depth - 1} if it is one, or --depth {depth} if {folders[0]} and "
-            f"{folders[1]} are two"
+            f"class. Add --depth 0 if it is one, or --depth 1 if {folders[0]} and {folders[1]} "
+            "are two"
         )
-    return 1
+    return 1 - wrappers
+
+
+def _refuse_uneven(entries: list[_Entry]) -> None:
+    """Refuse a folder of loose files beside a folder of folders: it may be one owner's."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.path.parent].append(entry)
+    nested = [name for name, inside in groups.items() if all(e.holds_files for e in inside)]
+    for name, inside in groups.items():
+        if nested and len(inside) > 1 and not any(entry.holds_files for entry in inside):
+            raise InputError(
+                f"{name}: holds only files, while {nested[0]} holds folders, so it may be one "
+                "hand-in. Give each hand-in a folder, and put all of these at the same depth"
+            )
 
 
 def _platform(entries: list[_Entry]) -> str:

@@ -25,7 +25,9 @@ from iristeach_lecturer.notebooks import (
 from iristeach_lecturer.upgrade import upgraded
 
 # What a student needed on Colab must not change the lecturer's own installation.
-INSTALLING = re.compile(r"^([ \t]*)(?:[%!].*\b)?(?:pip3?|conda|mamba) +(?:un)?install\b.*", re.M)
+INSTALLING = re.compile(
+    r"^([ \t]*)(?:[%!].*\b)?(?:pip3?|conda|mamba) +(?:un)?install\b(?:.*\\\n)*.*", re.M
+)
 
 
 def restored(submission: NotebookNode, source: NotebookNode) -> NotebookNode:

@@ -9,11 +9,15 @@ import numpy as np
 from iristeach.core.errors import InputError
 from iristeach.core.images import read_image
 from iristeach.data.listing import IMAGE_SUFFIX
+from iristeach.data.masks import NOISE
 from iristeach_lecturer.handins import File
 from iristeach_lecturer.owners import Owner, latest
 
 Shapes = dict[str, tuple[int, ...]]
 """The height and width of each test image, by its name."""
+
+NEARLY_ALL = 0.95
+"""A mask keeps at least this share of its pixels near black or white, however it is saved."""
 
 
 def read_mask(path: Path, name: PurePath | None = None) -> np.ndarray:
@@ -55,6 +59,7 @@ class Search:
         self.image_of: dict[Path, str] = {}
         self.black_share: dict[Path, float] = {}
         self.unusable: dict[Path, str] = {}
+        self.smudged: set[Path] = set()
         for file in files:
             self._look(file, file.name)
 
@@ -91,6 +96,13 @@ class Search:
                         f"{first.name} and {other.name} are different masks of one image. Keep "
                         f"one set, or add --depth {depth + 1} if they are two teams'"
                     )
+        scored = {files[0].name.parent for files in found.values()}
+        for file in latest(team.files):
+            if file.path in self.smudged and file.name.parent not in scored:
+                return (
+                    f"{file.name} may be a mask that JPEG has smudged, and {min(scored)} holds "
+                    "other masks. Keep one set"
+                )
         # An iris fills far less than half of any test image.
         mostly_black = (
             np.median([self.black_share[files[0].path] for files in found.values()]) > 0.5
@@ -123,3 +135,14 @@ class Search:
                 self.image_of[file.path], self.black_share[file.path] = image, mask.mean()
             except InputError as error:
                 self.unusable[file.path] = str(error)
+                if _is_smudged(file.path):
+                    self.smudged.add(file.path)
+
+
+def _is_smudged(path: Path) -> bool:
+    """Say whether a picture is black and white but for soft edges."""
+    try:
+        picture = read_image(path)
+    except InputError:
+        return False
+    return bool(np.mean(np.minimum(picture, 255 - picture) <= NOISE) > NEARLY_ALL)

@@ -184,6 +184,21 @@ def test_a_wrapper_folder_is_no_team(submit, judged):
     assert {name: row.rank for name, row in judged().items()} == {"a": 1, "b": 2}
 
 
+def test_no_team_is_dropped_for_lying_at_another_depth(submit, judged):
+    submit("best"), submit("lab/b", near), submit("lab/c", near)
+    with pytest.raises(InputError, match="is a mask, but lies in no team's folder"):
+        judged(depth=2)
+
+
+def test_other_masks_are_not_scored_in_place_of_smudged_ones(submit, judged):
+    submit("one")
+    for path in submit("two").iterdir():
+        Image.open(path).convert("L").save(path.with_suffix(".jpg"))
+        path.unlink()
+    submit("two/pupil", near)
+    assert "JPEG has smudged" in judged()["two"][0]
+
+
 def test_of_two_sets_of_masks_none_is_picked(submit, judged):
     submit("two/first", near), submit("two/second"), submit("one")
     assert "two/first/eye_001.png and two/second/eye_001.png are different" in judged()["two"][0]

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import os
 import re
@@ -121,7 +122,9 @@ def test_a_test_that_was_edited_gives_nothing_away():
 def test_only_the_students_own_code_is_theirs_and_it_installs_nothing():
     notebook = handed_out()
     assert own_code(notebook, SOURCE) == ()
-    notebook.cells.append(new_code_cell("%pip install a\nif True:\n    !python -m pip install b"))
+    notebook.cells.append(
+        new_code_cell("%pip install a \\\n  c\nif True:\n    !python -m pip install b")
+    )
     (code,) = own_code(notebook, SOURCE)
     assert "pip" not in code and compile(code, "cell", "exec")
 
@@ -193,7 +196,11 @@ def test_each_file_goes_to_its_student(layout, tmp_path):
         (["mon/ann.ipynb", "mon/bo.ipynb", "tue/ann.ipynb"], "--depth 2", "bo mon/ann tue/ann"),
         (["mon/ann/a.ipynb", "mon/bo/a.ipynb", "tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
         (["ann/a.ipynb", "ann/old/a.ipynb", "bo.ipynb"], "--depth 1", "ann bo"),
-        (["all/ann/a.ipynb", "all/bo/a.pdf"], "--depth 2", "ann bo"),
+        (["all/ann/a.ipynb", "all/bo/a.pdf"], "--depth 1", "ann bo"),
+        (["ann/new/a.ipynb", "ann/text/a.pdf"], "--depth 0", "ann"),
+        (["x/mon/ann/a.ipynb", "x/mon/bo/a.ipynb", "x/tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
+        (["mon/ann/a.ipynb", "mon/bo/a.pdf", "tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
+        (["h_1_7_a.ipynb", "h_1_8_b.ipynb", "h_01_9_c.ipynb"], "--platform canvas", "h (01) h (1)"),
         (["c_45_26_a.ipynb", "c_45_26_b.ipynb"], "--platform none", "c_45_26_a c_45_26_b"),
         (["c_45_1_a.ipynb", "c_45_2_b.ipynb"], "--platform none", "c_45_1_a c_45_2_b"),
         (["a_26_1_x.ipynb", "b_26_2_x.ipynb"], "--platform none", "a_26_1_x b_26_2_x"),
@@ -206,6 +213,12 @@ def test_an_unclear_export_is_refused_with_what_settles_it(names, option, studen
     name, value = option[2:].split()
     found = students_of(tmp_path, names, **{name: int(value) if name == "depth" else value})
     assert " ".join(found) == students
+
+
+def test_a_student_beside_the_groups_is_not_taken_apart(tmp_path):
+    names = "mon/ann/a.ipynb", "mon/bo/a.ipynb", "dee/work.ipynb", "dee/helpers.py"
+    with pytest.raises(InputError, match="dee: holds only files"):
+        students_of(tmp_path, names, depth=2)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -305,11 +318,18 @@ def test_right_work_keeps_its_points_and_each_lost_one_has_its_line(course, tmp_
     )
     edit(right, "boundary_score", "%matplotlib widget\nimport not_here\n%load_ext nor_this\n")
     edit(right, "cheapest_threshold", "from helpers import best\n", "np.argmin", "best")
-    edit(right, "p_value", "tiny = float(open('tiny.txt').read())\n", "1e-12", "tiny")
+    reads = (
+        "import gzip, zipfile\ntiny = float(open('tiny.txt').read())"
+        " * int(gzip.open('a.gz').read()) * int(zipfile.ZipFile('a.zip').read('one'))\n"
+    )
+    edit(right, "p_value", reads, "1e-12", "tiny")
     save(right, box / f"T_ann_{AT}_a.ipynb")
     save(handed_out(source), box / "T_ann_attempt_2026-10-02-23-00-00_a.ipynb")
     (box / f"T_ann_{AT}_helpers.py").write_text("from numpy import argmin as best", "utf-8")
     (box / f"T_ann_{AT}_tiny.txt").write_text("1e-12", "utf-8")
+    (box / f"T_ann_{AT}_a.gz").write_bytes(gzip.compress(b"1"))
+    with zipfile.ZipFile(box / f"T_ann_{AT}_a.zip", "w") as archive:
+        archive.writestr("one", "1")
     edit(wrong, "cheapest_threshold", "\n\nfrom nunpy import argmin\n", "np.argmin", "argmin")
     edit(wrong, "p_value", "", "np.mean((first", "np.sum((first")
     wrong.cells.append(new_code_cell("x = 1\ny = (2"))
@@ -317,7 +337,7 @@ def test_right_work_keeps_its_points_and_each_lost_one_has_its_line(course, tmp_
     monkeypatch.setenv("PATH", "")  # as when the environment is not activated
     ann, bo = mark(folder, box, out).rows
 
-    assert ann.run.points == 20 and ann.remark.endswith("is an earlier attempt")
+    assert ann.run.points == 20 and "is an earlier attempt" in ann.remark
     assert [fault.code for fault in ann.run.faults] == ["import not_here", "%load_ext nor_this"]
     assert bo.run.points == 10 and "'nunpy', at line 1 of your answer to cheapest" in bo.remark
     threshold, p_value = (test.fault for test in bo.run.tests[-2:])
