@@ -14,7 +14,7 @@ import numpy as np
 from iristeach.classifiers.model import Model
 from iristeach.core.errors import InputError
 from iristeach.core.flow import Flow
-from iristeach.core.method import Method
+from iristeach.core.method import Method, is_ours
 
 # Stored models hold the features of this very picture, so nothing below may change.
 SHAPE, GRID = (75, 100), 8
@@ -63,4 +63,5 @@ def refuse_other_features(method: Method) -> None:
                 f"the model was trained on other {part} features than {method.name} computes; "
                 "use it with the method that it was trained with, or train one for this method"
             )
-    _accepted.append(pair)
+    if all(map(is_ours, method.steps.values())):  # a user's step may change with its globals
+        _accepted.append(pair)

@@ -7,7 +7,7 @@ import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -227,7 +227,8 @@ def _wants(*functions: Step) -> list[inspect.Parameter]:
     wanted = [a for a in arguments if a.kind is a.KEYWORD_ONLY]
     # The defaults of our own steps are there only so that a step can be called by hand.
     settled = {a.name for a in arguments if a.default is not a.empty and not is_ours(function)}
-    settled |= set(getattr(inspect.unwrap(function), "keywords", ()))  # those of a partial
+    inner = inspect.unwrap(function, stop=lambda each: isinstance(each, partial))
+    settled |= set(getattr(inner, "keywords", ()))  # those of a partial
     if wrapped and any(a.kind is a.VAR_KEYWORD for a in arguments):
         wanted += _wants(*wrapped)
     return [a for a in wanted if a.name not in settled]
@@ -250,6 +251,8 @@ _known_signature = lru_cache(maxsize=512)(inspect.signature)
 
 def signature(function: Step) -> inspect.Signature:
     """Return a step's signature. That of a plain function is kept, as looking it up is slow."""
+    if isinstance(function, partial):  # once it is given a name, it would hide its own values
+        function = partial(function.func, *function.args, **function.keywords)
     return (_known_signature if inspect.isfunction(function) else inspect.signature)(function)
 
 

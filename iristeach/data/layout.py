@@ -12,7 +12,6 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import file_digest
 from iristeach.data.listing import common_folder
 
 SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
@@ -23,8 +22,8 @@ SIDE = rf"(?<!{LETTER})(?P<eye>{'|'.join(SIDES)})(?!{LETTER})"
 NOT_A_NAME = "|".join([*SIDES, "train", "dev", "val", "test", "gallery", "probe"])
 PERSON = rf"(?P<person>(p|person|subject)?\d+|(?!({NOT_A_NAME})[/_]){LETTER}+( {LETTER}+)*)"
 """A number or a name. ``week1`` and ``neutral_front`` say something more."""
-SHOT = r"((img_)?\d+|(?![lr])[a-z])"
-"""One number or letter. ``left1`` and ``001_2_1`` say something more."""
+SHOT = r"(img_\d+|\d\d?|(?![lr])[a-z])"
+"""A small number or a letter. ``left1`` says something more, and ``001`` may be the person."""
 
 PLAIN_FORMS = (
     r".*(?<![a-z])(?P<person>C\d+)_S\d+_I\d+\D*",  # UBIRIS.v2, in which C numbers the eyes
@@ -32,7 +31,7 @@ PLAIN_FORMS = (
     rf"{PERSON}/{SHOT}_{SIDE}",  # 001/01_L
     rf"{PERSON}/{SHOT}",  # 001/01
     rf"(?P<person>\d+)_{SIDE}/{SHOT}",  # 001_L/01
-    rf"{PERSON}_{SIDE}(_{SHOT})?",  # 001_L_1
+    rf"{PERSON}_{SIDE}(_\d+|_{SHOT})?",  # 001_L_1
 )
 """The paths, without extension, that need no stated layout. One form must fit a whole set."""
 
@@ -42,7 +41,7 @@ WORD_ENDS = rf"(?!(?<=\d)\d|(?<={LETTER}){LETTER})"
 """Holds anywhere but inside a number or a word."""
 
 OFFERS = ["{person}/{eye}/*", "*/{person}/{eye}/*", "{person}/{eye}*", "*/{person}_{eye}_*"]
-OFFERS += ["{person}_*_{eye}_*", "*/{person}_*", "{person}/*"]
+OFFERS += ["{person}_*_{eye}_*", "*/{person}_*", "{person}/*", "*/{person}_{eye}.*", "*/{person}.*"]
 """Common layouts. Those that fit are shown to the user, and none is ever chosen for them."""
 
 
@@ -100,16 +99,6 @@ def how_read(paths: Sequence[str | PathLike[str]], identities: Sequence[Identity
             if all(people) and len(set(people)) > 1 and len(set(sides)) <= 2:
                 lines.append(f'  --layout "{layout}" if it shows {_in_words(found[0])}')
     return "\n".join(lines)
-
-
-def copies(paths: Iterable[Path]) -> dict[Path, Path]:
-    """Return each file that repeats an earlier one byte for byte, with that earlier one.
-
-    A picture always matches its copy, so the two are no genuine pair.
-    """
-    first: dict[str | Path, Path] = {}
-    originals = {path: first.setdefault(file_digest(path) or path, path) for path in paths}
-    return {path: original for path, original in originals.items() if path != original}
 
 
 def _as_stated(names: list[str], layout: str) -> list[Identity]:

@@ -33,7 +33,8 @@ class Script:
         importlib.invalidate_caches()
         with self.alone():
             self.names = runpy.run_path(str(path))
-            self.files = source_digests(users_modules(), [path.parent])
+            added = [Path(entry).resolve() for entry in sys.path if entry not in self.search_path]
+            self.files = source_digests(users_modules(), [path.parent, *added])
 
     @contextmanager
     def alone(self) -> Iterator[None]:

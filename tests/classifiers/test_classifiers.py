@@ -174,6 +174,15 @@ def test_a_model_serves_only_the_features_that_it_was_trained_on(step, eyes, tmp
             segment(image, other, model=model)
 
 
+def test_a_step_that_changes_after_it_was_accepted_is_refused(eyes):
+    channel = 0
+    mine = method("tan2011").replace(intensity=lambda rgb: rgb[..., channel])
+    assert Flow(mine.replace(model=shipped("tan2011")), eyes[0].image).region.any()
+    channel = 2
+    with pytest.raises(InputError, match="other iris features"):
+        Flow(mine.replace(model=shipped("tan2011")), eyes[0].image)
+
+
 def test_a_step_of_ones_own_that_computes_the_same_features_is_accepted(eyes):
     mine = method("tan2011").replace(intensity=lambda rgb: rgb[..., 0].astype(float))
     assert segment(eyes[0].image, mine, model=shipped("tan2011"), finder="none").mask.any()

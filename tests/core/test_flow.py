@@ -3,7 +3,7 @@
 import pickle
 import sys
 from dataclasses import dataclass, replace
-from functools import partial, wraps
+from functools import partial, update_wrapper, wraps
 
 import numpy as np
 import pytest
@@ -113,6 +113,7 @@ def passing_on(*given, **named):
     "step",
     [
         partial(lifted, offset=3),
+        update_wrapper(partial(lifted, offset=3), lifted),
         partial(passing_on, offset=3),
         partial(lambda image, gain, offset: lifted(image, gain, offset=offset), offset=3),
         lambda *given, offset=3: lifted(*given, offset=offset),

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from iristeach import InputError
-from iristeach.data.layout import copies, how_read, identify
+from iristeach.data.layout import how_read, identify
 
 
 def irises(paths, layout=None):
@@ -62,6 +62,9 @@ def test_any_other_form_is_not_guessed_and_the_first_advice_is_right(form, layou
         "neutral_front/001_03 smiling_front/001_08 neutral_front/002_03",
         "neutral_front/001 smiling_front/001",
         "week1/001_L week2/001_L",
+        "before/001 after/001",
+        "before/001_L after/001_L",
+        "2026/L/001 2027/L/001",
         "left/001 right/001",
         "gallery/001 probe/001",
         "001/L 001/R 002/L",
@@ -82,6 +85,13 @@ def test_the_first_advice_for_our_own_portraits_is_right():
     )
 
 
+def test_both_readings_of_a_long_number_are_offered():
+    names = [f"{when}/{number}.png" for when in ("before", "after") for number in ("001", "002")]
+    said = how_read(names, identify(names))
+    assert '"{person}/*" if it shows person before' in said
+    assert '"*/{person}.*" if it shows person 001' in said
+
+
 def test_a_stated_layout_is_checked():
     assert irises("s1/07_0_a s2/07_1_b cover", "*\\{person}_{eye}_*") == "07/0 07/1 -"
     assert irises("img012_a img112_a", "*{person}_*") == "012 112"
@@ -97,10 +107,3 @@ def test_a_stated_layout_is_checked():
 def test_it_says_how_one_path_was_read():
     names = ["cover.png", "7/left/1.png", "8/left/1.png"]
     assert how_read(names, identify(names)).startswith("Read 7/left/1.png as person 7, eye L.")
-
-
-def test_copies_are_found_by_their_bytes(tmp_path):
-    a, b, c, *missing = (tmp_path / name for name in "abcde")
-    for path, data in (a, b"1"), (b, b"2"), (c, b"1"):
-        path.write_bytes(data)
-    assert copies([a, b, c, *missing]) == {c: a}

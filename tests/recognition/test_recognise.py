@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from iristeach import InputError
 from iristeach import recognition as rec
@@ -212,9 +213,11 @@ def test_copies_of_one_file_are_no_genuine_pair(tree, tmp_path):
     for name in "001/L/01.png", "001/L/02.png", "001/R/01.png":
         write_whole(tmp_path / name, (tree / name).read_bytes())
     write_whole(tmp_path / "001/R/02.png", (tree / "001/R/01.png").read_bytes())
+    Image.open(tree / "001/R/01.png").save(tmp_path / "001/R/03.bmp")
     found = rec.recognise(tmp_path)
     assert len(found.genuine) == 1
-    assert "02.png: left out, as it is a copy of" in found.problems[0]
+    copies = "001/R/02.png", "001/R/03.bmp"
+    assert found.problems == [f"{c}: left out, as it is a copy of 001/R/01.png" for c in copies]
 
 
 def test_a_pair_s_score_does_not_depend_on_the_others():

@@ -242,6 +242,16 @@ def test_discs_with_their_reflections_cut_out_are_all_scored_as_discs(tmp_path):
     assert not any(sample.exact for sample in labelled(cut, images=images))
 
 
+def test_the_hole_that_a_flash_leaves_in_every_disc_is_no_pupil(tmp_path):
+    def flashed(eye):
+        return eye.disc & ~eye.limbus._replace(r=0.12 * eye.limbus.r).mask(eye.disc.shape)
+
+    eyes = {str(seed): synthetic.random_eye(seed) for seed in range(4)}
+    discs = save(tmp_path / "discs", eyes, lambda eye: eye.disc)
+    outcome = evaluate(save(tmp_path / "cut", eyes, flashed), discs)
+    assert "Scored on the visible disc" in str(outcome) and outcome.mean.iou > 0.95
+
+
 def test_samples_are_scored_on_one_region(eyes):
     first, second, *_ = eyes.values()
     mixed = [first, replace(second, labels=second.disc * np.uint8(2), exact=False)]

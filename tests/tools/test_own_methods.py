@@ -129,6 +129,11 @@ WAYS_TO_IMPORT = {
         "lib/h.py",
         "def f(im):\n from lib import h\n return im[..., 0] < h.LEVEL",
     ),
+    "from a folder that it adds, when called": (
+        "a/b/h.py",
+        "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/a/b')\n"
+        "def f(im):\n import h\n return im[..., 0] < h.LEVEL",
+    ),
     "in a step": (
         "helpers.py",
         "import iristeach\ndef step(im):\n from helpers import LEVEL\n return im[..., 0] < LEVEL\n"

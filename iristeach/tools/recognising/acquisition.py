@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iristeach.core.errors import InputError
-from iristeach.core.files import expanded
+from iristeach.core.files import digest, expanded
 from iristeach.core.images import ImageLike, as_rgb, is_mask
 from iristeach.core.method import Method
 from iristeach.core.result import Eye, Status
-from iristeach.data.layout import Identity, copies, how_read, identify
+from iristeach.data.layout import Identity, how_read, identify
 from iristeach.data.sample import Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment
@@ -39,6 +39,7 @@ class Seen(NamedTuple):
 
     eyes: list[tuple[Code, Flaw] | str]
     error: str = ""
+    pixels: str = ""  # their digest, if they came from a file
 
 
 def recognise(
@@ -99,11 +100,13 @@ def recognise(
     problems += [picture.error for picture in seen if picture.error]
     counts = [len(picture.eyes) for picture in seen if picture.eyes]
     portraits = counts.count(2) > len(counts) / 2
-    captures = [
-        capture
-        for (name, who), picture in zip(named, seen, strict=True)
-        for capture in _captures(name, who, picture, portraits)
-    ]
+    captures, first = list[Capture](), dict[str, str]()
+    for (name, who), picture in zip(named, seen, strict=True):
+        # A picture always matches its copy, so the two are no genuine pair.
+        if picture.pixels and first.setdefault(picture.pixels, name) != name:
+            problems.append(f"{name}: left out, as it is a copy of {first[picture.pixels]}")
+        else:
+            captures += _captures(name, who, picture, portraits)
     if problems and not any(capture.code for capture in captures):
         raise InputError(f"no picture gave a code; {problems[-1]}")
     return Experiment(captures, chosen.name, problems, judge, reading)
@@ -120,15 +123,9 @@ def _pictures_in(folder: Path, layout: str | None) -> tuple[dict[str, Identity],
     if not any(who.person for who in identities):
         raise InputError(f"{folder}: {reading}")
 
-    found, problems = {}, []
-    originals = copies(p for p, who in zip(photographs, identities, strict=True) if who.person)
-    for path, name, who in zip(photographs, names, identities, strict=True):
-        if path in originals:
-            problems.append(f"{path}: left out, as it is a copy of {originals[path]}")
-        elif who.person:
-            found[name] = who
-        else:
-            problems.append(f"{path}: left out, as its path does not say whose iris it is")
+    found = {name: who for name, who in zip(names, identities, strict=True) if who.person}
+    unread = [folder / name for name in names if name not in found]
+    problems = [f"{path}: left out, as its path does not say whose iris it is" for path in unread]
     return found, problems, reading
 
 
@@ -139,7 +136,8 @@ def _see(method: Method, judge: Recogniser, image: ImageLike) -> Seen:
             raise InputError("is a mask and not a photograph")
         result = segment(pixels, method)
         eyes = sorted(result.eyes, key=lambda eye: _along(result.eyes[0].roll, eye))
-        return Seen([judge.enrol(pixels, eye) if outlines(eye) else why_not(eye) for eye in eyes])
+        codes = [judge.enrol(pixels, eye) if outlines(eye) else why_not(eye) for eye in eyes]
+        return Seen(codes, pixels=digest(pixels.tobytes()) if isinstance(image, Path) else "")
     except Exception as error:  # a student's own step may raise anything
         named = not isinstance(image, Path) or str(image) in cause(error)
         return Seen([], cause(error) if named else f"{image}: {cause(error)}")
