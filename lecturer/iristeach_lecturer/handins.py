@@ -104,11 +104,10 @@ class _Walk:
             return
         if not inside:
             yield File(name, path, EMPTY)
+        zips = () if path.is_dir() else (File(name, path),)
         for entry, its_name in inside:
-            zips = () if path.is_dir() else (File(name, path),)
-            yield from (
-                file._replace(zips=zips + file.zips) for file in self.files(entry, its_name)
-            )
+            for file in self.files(entry, its_name):
+                yield file._replace(zips=zips + file.zips)
 
     def _unpacked(self, path: Path) -> list[tuple[Path, PurePosixPath]]:
         """Unpack a zip under names of our own, so that none can be refused or lead elsewhere."""

@@ -164,7 +164,7 @@ AT = "attempt_2026-10-03-09-15-00"
             ],
         },
         {
-            "lieve (4711)": ["lieve_LATE_4711_900001_a.ipynb", "lieve_LATE_4711_900002_a-1.ipynb"],
+            "lieve (4711)": ["lieve_LATE_4711_900001_a.ipynb", "lieve_LATE_4711_900002_a-1.pdf"],
             "hobo (12)": ["hobo_12_900003_comp_4500_2026_hw1.ipynb", "hobo_12_text.html"],
             "team_a (13)": ["team_a_late_13_link.html"],
         },
@@ -201,6 +201,7 @@ def test_each_file_goes_to_its_student(layout, tmp_path):
         (["x/mon/ann/a.ipynb", "x/mon/bo/a.ipynb", "x/tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
         (["mon/ann/a.ipynb", "mon/bo/a.pdf", "tue/cy/a.ipynb"], "--depth 2", "ann bo cy"),
         (["h_1_7_a.ipynb", "h_1_8_b.ipynb", "h_01_9_c.ipynb"], "--platform canvas", "h (01) h (1)"),
+        (["e_4_1_a.ipynb", "e_4_2_b.ipynb", "b_5_3_a.ipynb"], "--platform canvas", "b (5) e (4)"),
         (["c_45_26_a.ipynb", "c_45_26_b.ipynb"], "--platform none", "c_45_26_a c_45_26_b"),
         (["c_45_1_a.ipynb", "c_45_2_b.ipynb"], "--platform none", "c_45_1_a c_45_2_b"),
         (["a_26_1_x.ipynb", "b_26_2_x.ipynb"], "--platform none", "a_26_1_x b_26_2_x"),
