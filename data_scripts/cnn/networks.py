@@ -26,7 +26,8 @@ class Refiner(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = UNet(5, (16, 24, 40, 56), (1, 1, 1, 3), rises=3)
+        # OpenCV 5 runs 48 and 64 channels faster than 40 and 56, as they fill its vectors.
+        self.body = UNet(5, (16, 24, 48, 64), (1, 1, 1, 3), rises=3)
         self.maps = nn.Conv2d(16, 4 * len(MAPS), 1)
         self.maps.bias = nn.Parameter(torch.full((4 * len(MAPS),), -2.0))
 

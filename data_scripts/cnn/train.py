@@ -20,6 +20,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
@@ -241,6 +242,22 @@ def export(name: str, network: nn.Module, folder: Path) -> None:
             input_names=["picture"],
             output_names=OUTPUTS[name],
         )
+    if name == "refiner":
+        onnx.save(halved(onnx.load(folder / f"{name}.onnx")), folder / f"{name}.onnx")
+
+
+def halved(stored: onnx.ModelProto) -> onnx.ModelProto:
+    """Store a network's weights in 16 bits, which halves its file. It still computes in 32."""
+    graph = stored.graph
+    names = {weight.name: f"{weight.name}.float" for weight in graph.initializer}
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+    for weight in graph.initializer:
+        half = onnx.numpy_helper.to_array(weight).astype(np.float16)
+        weight.CopyFrom(onnx.numpy_helper.from_array(half, weight.name))
+        ends = [weight.name], [names[weight.name]]
+        graph.node.insert(0, onnx.helper.make_node("Cast", *ends, to=onnx.TensorProto.FLOAT))
+    return stored
 
 
 def parser_of(description: str | None) -> argparse.ArgumentParser:

@@ -35,7 +35,7 @@ RIVAL_ZOOMS = 1.0, 0.75, 0.55, 1.3
 BENEFIT, UPRIGHT_BENEFIT = 1.1, 1.3
 """How many times vaguer than a rival a reading may be for being first, and for being upright."""
 
-CROP, WIDE_CROP = 2.35, 2.9
+CROP, WIDE_CROP = 2.2, 2.6
 """The side of the refiner's crop, in iris radii, for a clear eye and for any other."""
 
 SHARED = ("disc", "whole iris", "whole pupil")

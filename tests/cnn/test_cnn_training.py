@@ -173,6 +173,19 @@ def test_training_from_scratch_exports_what_opencv_runs_at_any_size(torch, world
         np.testing.assert_allclose(got[0].ravel(), expected.ravel(), atol=1e-3)
 
 
+def test_halved_weights_take_half_the_bytes_and_give_the_same_answers(torch):
+    import onnx
+
+    from data_scripts.cnn import train
+
+    whole = (WEIGHTS / "finder.onnx").read_bytes()
+    half = train.halved(onnx.load_from_string(whole)).SerializeToString()
+    assert len(half) < 0.52 * len(whole)
+    picture = np.random.default_rng(0).standard_normal((48, 64, 3), np.float32)
+    got, expected = (Model(stored).run(picture, "cells")[0] for stored in (half, whole))
+    np.testing.assert_allclose(got, expected, atol=0.02)
+
+
 def test_resumed_training_starts_from_the_shipped_weights(torch, world, tmp_path, monkeypatch):
     from data_scripts.cnn import resume
 
