@@ -17,9 +17,7 @@ from iristeach.core.errors import InputError
 MAX_BYTES, MAX_FILES, MAX_DEPTH = 4 * 10**9, 200_000, 16
 """For all that is unpacked from zips together, and for how deep folders and zips may lie."""
 CLUTTER = re.compile(
-    r"\._.*|(?!.*_assignsubmission_)\.\S*"
-    r"|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|timestamp\.txt",
-    re.I,
+    r"\._.*|(?!.*_assignsubmission_)\.\S*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.I
 )
 """What programs leave behind. A student with one name may be ". Ayu", so a dot is not enough."""
 OTHER_ARCHIVE = re.compile(r"(\.tar)?\.(7z|rar|tar|t?gz|bz2|xz)$", re.I)

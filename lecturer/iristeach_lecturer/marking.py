@@ -28,6 +28,9 @@ from iristeach_lecturer.restoring import own_code
 from iristeach_lecturer.templating import printable
 from iristeach_lecturer.upgrade import upgraded
 
+TIMESTAMP = "timestamp.txt"
+"""nbgrader puts this beside each notebook that it collects, so it cannot be a student's work."""
+
 
 @dataclass
 class Pile:
@@ -212,7 +215,7 @@ def _seeds(notebook: NotebookNode) -> set[str]:
 def _marked(mark: Mark, files: list[File], pile: Pile, grader: Autograder | None) -> Mark:
     """Mark a student's notebooks for one assignment. Where they disagree, the lecturer decides."""
     answers = pile.answers(files)
-    others = [file for file in files if file.path in pile.unusable]
+    others = [f for f in files if f.path in pile.unusable and f.name.name != TIMESTAMP]
     if not grader or mark.assignment not in answers:
         return mark.noting(
             "no notebook for this assignment was handed in",

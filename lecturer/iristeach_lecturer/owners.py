@@ -19,7 +19,7 @@ from iristeach_lecturer.platforms import PATTERNS, Named, read_name
 from iristeach_lecturer.templating import printable
 
 NO_PLATFORM = "none"
-LISTS = re.compile(r"index\.html|.*\.(csv|xlsx|yml)", re.I)
+LISTS = re.compile(r"index\.html|timestamp\.txt|.*\.(csv|xlsx|yml)", re.I)
 """What a platform or a lecturer keeps beside the hand-ins."""
 ENDING = re.compile(r"(\.(ipynb|zip|json|txt|py|pdf|html|docx|7z|rar|tar|gz))+$", re.I)
 RECEIPT = re.compile(rb"[^\n:]*:[^\n]*\(([^()\n]+)\)\s*\n")

@@ -350,6 +350,21 @@ def test_right_work_keeps_its_points_and_each_lost_one_has_its_line(course, tmp_
     assert all(fault.place in page for fault in (threshold, p_value, bo.run.faults[0]))
 
 
+def test_a_timestamp_can_be_read_and_is_not_taken_for_work(course, tmp_path):
+    (folder, source), box = course, tmp_path / "submitted"
+    right = solved(source)
+    answer = cell(right, "answer_p_value")
+    assert "1e-12" in answer.source
+    answer.source = answer.source.replace("1e-12", "1e-12 * bool(open('timestamp.txt').read())")
+    for student, notebook in ("ann", right), ("bo", handed_out(source)):
+        save(notebook, box / student / NAME / "a.ipynb")
+        (box / student / NAME / "timestamp.txt").write_text("2026-10-03 09:15:00 UTC", "utf-8")
+    (box / "timestamp.txt").write_text("2026-10-03 09:15:00 UTC", "utf-8")
+    ann, bo = mark(folder, box, tmp_path / "out").rows
+    assert (ann.run.points, ann.run.faults, ann.remark) == (20, [], "")
+    assert (bo.run.points, bo.remark) == (0, "the notebook is as it was handed out")
+
+
 def test_a_cell_that_never_ends_is_stopped(course, tmp_path):
     folder, source = course
     with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
