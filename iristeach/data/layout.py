@@ -42,6 +42,7 @@ WORD_ENDS = rf"(?!(?<=\d)\d|(?<={LETTER}){LETTER})"
 
 OFFERS = ["{person}/{eye}/*", "*/{person}/{eye}/*", "{person}/{eye}*", "*/{person}_{eye}_*"]
 OFFERS += ["{person}_*_{eye}_*", "*/{person}_*", "{person}/*", "*/{person}_{eye}.*", "*/{person}.*"]
+OFFERS += ["*/{eye}/{person}.*"]
 """Common layouts. Those that fit are shown to the user, and none is ever chosen for them."""
 
 
@@ -84,11 +85,16 @@ def identify(paths: Iterable[str | PathLike[str]], layout: str | None = None) ->
 
 
 def how_read(paths: Sequence[str | PathLike[str]], identities: Sequence[Identity]) -> str:
-    """Say how one path was read or, if none was, which layouts would fit and what each means."""
+    """Say how one path was read or, if none was, how to state the layout."""
     names = [PurePath(path).as_posix() for path in paths]
     for name, who in zip(names, identities, strict=True):
         if who.person:
             return f"Read {name} as {_in_words(who)}. If that is wrong, state the --layout."
+    return ask_for_layout(names)
+
+
+def ask_for_layout(names: list[str]) -> str:
+    """Say how to state a layout, which common ones fit these paths, and what each would mean."""
     lines = [
         f"Cannot tell whose eye {names[0]} shows. State the --layout (layout= in Python): "
         "a path with {person} and {eye} in their places, and * for the rest."

@@ -209,6 +209,42 @@ def test_other_paths_are_refused_until_their_layout_is_stated(tree, tmp_path, fo
     assert (len(found.genuine), found.eer.value) == (4, 0)
 
 
+@pytest.mark.parametrize(
+    ("form", "layout"),
+    [
+        ("{sitting}/{person}{side_number}.png", "*/{person}.*"),
+        ("{shot}/{person}{side_number}.png", "*/{person}.*"),
+        ("{sitting}/0{person}_{side}.png", "*/{person}_{eye}.*"),
+        ("{shot}/{side}/0{person}.png", "*/{eye}/{person}.*"),
+    ],
+)
+def test_sittings_that_look_like_people_are_refused_by_their_scores(tree, tmp_path, form, layout):
+    for (person, folder), side, shot in product([(1, "001"), (2, "Zoë B")], "LR", (1, 2)):
+        parts = {"sitting": ["before", "after"][shot - 1], "side_number": "LR".index(side)}
+        name = form.format(person=person, side=side, shot=shot, **parts)
+        write_whole(tmp_path / name, (tree / folder / side / f"0{shot}.png").read_bytes())
+    with pytest.raises(InputError, match="may not be people") as refusal:
+        rec.recognise(tmp_path)
+    assert f'--layout "{layout}"' in str(refusal.value)
+    found = rec.recognise(tmp_path, layout=layout)
+    assert (len(found.genuine), found.eer.value) == (4, 0)
+    if "{eye}" not in layout:  # what the user states is never doubted
+        assert len(rec.recognise(tmp_path, layout="{person}/*").genuine) == 12
+
+
+@pytest.mark.parametrize("threshold", [0.0, 0.32, 1.0])
+def test_people_s_folders_are_not_doubted_however_many_pairs_match(tree, threshold):
+    assert len(rec.recognise(tree, threshold=threshold).genuine) == 8
+
+
+def test_one_photograph_in_two_formats_casts_no_doubt_on_its_folder(tree, tmp_path):
+    for number, (person, side) in enumerate(product(["001", "Zoë B"], "LR")):
+        (folder := tmp_path / person).mkdir(exist_ok=True)
+        for ending in "png", "jpg":  # both eyes in one folder, so that few genuine pairs match
+            Image.open(tree / person / side / "01.png").save(folder / f"IMG_{number}.{ending}")
+    assert rec.recognise(tmp_path).fnmr().value == pytest.approx(2 / 3)
+
+
 def test_copies_of_one_file_are_no_genuine_pair(tree, tmp_path):
     for name in "001/L/01.png", "001/L/02.png", "001/R/01.png":
         write_whole(tmp_path / name, (tree / name).read_bytes())

@@ -14,13 +14,14 @@ from iristeach.core.files import digest, expanded
 from iristeach.core.images import ImageLike, as_rgb, is_mask
 from iristeach.core.method import Method
 from iristeach.core.result import Eye, Status
-from iristeach.data.layout import Identity, how_read, identify
+from iristeach.data.layout import Identity, ask_for_layout, how_read, identify
 from iristeach.data.sample import Sample
 from iristeach.methods import DEFAULT_METHOD, MethodLike
 from iristeach.pipeline import prepare, segment
 from iristeach.recognition.coding import Code
 from iristeach.recognition.matching import RecogniserLike, chosen_recogniser
 from iristeach.recognition.normalisation import outlines, why_not
+from iristeach.recognition.rates import numbered
 from iristeach.recognition.steps import Recogniser
 from iristeach.recognition.verdicts import Flaw
 from iristeach.tools.outputs import photographs_in
@@ -32,6 +33,9 @@ MAX_PICTURES = 10_000
 
 PORTRAIT_SIDES = "R", "L"
 """From left to right in a portrait, we see the sitter's right eye and then their left."""
+
+NAMESAKES_LEAD = 0.1
+"""By how much the share of namesakes that match may pass that of the genuine pairs by chance."""
 
 
 class Seen(NamedTuple):
@@ -77,7 +81,8 @@ def recognise(
     Raises
     ------
     InputError
-        If the pictures' owners cannot be told, or they give no genuine or no impostor pair.
+        If the pictures' owners cannot be told, if the scores contradict a layout that was not
+        stated, or if there is no genuine or no impostor pair.
     """
     chosen, judge = prepare(method, **options), chosen_recogniser(recogniser, threshold)
     images: list[ImageLike]
@@ -109,7 +114,32 @@ def recognise(
             captures += _captures(name, who, picture, portraits)
     if problems and not any(capture.code for capture in captures):
         raise InputError(f"no picture gave a code; {problems[-1]}")
-    return Experiment(captures, chosen.name, problems, judge, reading)
+    experiment = Experiment(captures, chosen.name, problems, judge, reading)
+    if reading and not layout:
+        _refuse_misread(experiment)
+    return experiment
+
+
+def _refuse_misread(experiment: Experiment) -> None:
+    """Stop if the scores show that the files' names, and not their folders, name the people.
+
+    ``before/01.png`` has the form of ``ann/1.jpg``, so no path can tell. But there the namesakes,
+    files of one name in different folders, match more often than the "genuine" pairs do.
+    """
+    files, iris = [capture.file for capture in experiment.captures], experiment.irises
+    name = numbered([(Path(capture.file).stem, capture.eye) for capture in experiment.captures])
+    namesakes = experiment.scores[(name[:, None] == name) & (iris[:, None] < iris)]
+
+    # A pair without a score is no evidence either way.
+    scored = [scores[~np.isnan(scores)] for scores in (namesakes, experiment.genuine)]
+    if not all(scores.size for scores in scored):
+        return
+    across, within = (np.mean(scores <= experiment.threshold) for scores in scored)
+    if across > within + NAMESAKES_LEAD:
+        raise InputError(
+            f"files of one name match in {across:.0%} of pairs, and files of one folder in only "
+            f"{within:.0%}, so the folders may not be people. {ask_for_layout(files)}"
+        )
 
 
 def _pictures_in(folder: Path, layout: str | None) -> tuple[dict[str, Identity], list[str], str]:
